@@ -1,0 +1,60 @@
+"""The disc, and the colours and textures of the fundus."""
+
+from collections.abc import Mapping
+
+from ..scene import Colour, Disc, Tissue
+from ..streams import Stream
+
+DISC_TO_FOVEA_MM = (4.76, 0.3)  # mean and deviation; PMC4577126
+DISC_HEIGHT_OVER_WIDTH = 1.88 / 1.77  # Quigley 1990
+
+BLOND, DARK = (1.0, 0.53, 0.27), (0.66, 0.30, 0.15)
+# A blond choroid is red vessels on pale sclera; a dark one is orange vessels between brown pigment.
+BLOND_CHOROID, DARK_CHOROID = (-0.01, -0.13, -0.04), (0.2, 0.05, 0.02)
+
+
+def _blend(a: Colour, b: Colour, t: float) -> Colour:
+    return a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t, a[2] + (b[2] - a[2]) * t
+
+
+def draw_disc(drawn: Mapping[str, float], stream: Stream) -> Disc:
+    half_width = drawn["disc_diameter_mm"] / 2
+    rim_width = 1 - drawn["cup_disc_ratio"]
+    return Disc(
+        x=stream.normal(*DISC_TO_FOVEA_MM),
+        half_width=half_width,
+        half_height=half_width * stream.normal(DISC_HEIGHT_OVER_WIDTH, 0.04),
+        shear=stream.normal(0, 0.05),
+        cup_ratio=drawn["cup_disc_ratio"],
+        # The rim is thinnest on the temporal side and thickest below.
+        cup_x=rim_width * stream.uniform(-0.35, -0.05),
+        cup_y=rim_width * stream.uniform(-0.15, 0.05),
+        edge_softness=stream.uniform(0.04, 0.16),
+        rim_pallor=stream.uniform(0.3, 0.6) + 0.3 * drawn["pigmentation"],
+        cup_pallor=stream.uniform(0.2, 0.5),
+        scleral_ring=max(0.0, stream.uniform(-0.08, 0.2)),
+        pigment_crescent=max(0.0, stream.uniform(-0.15, 0.35)),
+        key=stream.key(),
+    )
+
+
+def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
+    pigmentation = drawn["pigmentation"]
+    choroid = _blend(BLOND_CHOROID, DARK_CHOROID, min(1.0, 2.2 * pigmentation))
+    return Tissue(
+        colour=_blend(BLOND, DARK, pigmentation),
+        choroid_tint=_blend((0.0, 0.0, 0.0), choroid, drawn["choroid_contrast"]),
+        choroid_width=stream.uniform(0.11, 0.2),
+        pigmentation=pigmentation,
+        mottle=stream.uniform(0.6, 1.5),
+        grain=stream.uniform(0.5, 1.5),
+        fibre_sheen=drawn["fibre_sheen"] * (0.6 + 0.8 * pigmentation),
+        macula_contrast=drawn["macula_contrast"],
+        macula_radius=stream.uniform(0.85, 1.35),
+        vessel_contrast=drawn["vessel_contrast"],
+        artery_contrast=stream.uniform(0.66, 0.85),
+        vessel_red=stream.uniform(0.22, 0.4) + 0.2 * pigmentation,
+        vessel_blue=stream.uniform(0.5, 0.85),
+        central_reflex=drawn["central_reflex"],
+        key=stream.key(),
+    )

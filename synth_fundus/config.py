@@ -1,0 +1,156 @@
+"""Every setting, defined once for all interfaces."""
+
+import difflib
+import operator
+import reprlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+Range = tuple[float, float]
+
+SPLITS = ("train", "validation", "test")
+MIN_SIDE, MAX_SIDE = 64, 4096
+MAX_INTEGER = 2**63 - 1
+
+# What each preset changes from Config's defaults.
+PRESETS: dict[str, dict[str, Any]] = {"realistic": {}}
+
+
+class SettingError(ValueError):
+    """An argument that cannot be used. The message is one line: what is wrong and what would do."""
+
+
+def _ranged(default: Range, limits: Range, meaning: str) -> Any:
+    return field(default=default, metadata={"limits": limits, "help": meaning})
+
+
+def _choice(*choices: str, meaning: str) -> Any:
+    return field(default=choices[0], metadata={"choices": choices, "help": meaning})
+
+
+@dataclass(frozen=True)
+class Config:
+    """What to draw from. A number fixes a setting; a pair is a range, drawn from evenly for each sample."""
+
+    size: tuple[int, int] = field(
+        default=(584, 565), metadata={"help": f"Height and width in pixels, {MIN_SIDE} to {MAX_SIDE} each"}
+    )
+    label_style: str = _choice(
+        "exact", "traced", meaning="Vessel labels: the visible geometry, or as if traced"
+    )
+    eye: str = _choice("either", "left", "right", meaning="Which eye")
+    centre: str = _choice(
+        "either", "macula", "disc", meaning="What the camera aims at (either: 3 in 4 macula)"
+    )
+
+    disc_diameter_mm: Range = _ranged((1.5, 2.05), (1, 3), "Width of the optic disc")
+    cup_disc_ratio: Range = _ranged((0.25, 0.65), (0.05, 0.9), "Cup diameter over disc diameter")
+    artery_diameter_um: Range = _ranged((135, 180), (60, 300), "Calibre of the central artery")
+    vein_diameter_um: Range = _ranged((200, 265), (80, 400), "Calibre of the central vein")
+    vessel_density: Range = _ranged((0.8, 1.25), (0.3, 2), "Length of vessel per area, relative")
+    tortuosity: Range = _ranged((0.5, 1.5), (0, 3), "How much vessels wind, relative")
+
+    pigmentation: Range = _ranged((0, 1), (0, 1), "0 is a blond fundus, 1 a dark one")
+    choroid_contrast: Range = _ranged((0.1, 1.4), (0, 3), "How much the choroid shows through, relative")
+    fibre_sheen: Range = _ranged((0.2, 1.5), (0, 3), "Sheen of the nerve fibres, relative")
+    macula_contrast: Range = _ranged((0.6, 1.4), (0, 3), "Darkness of the macula, relative")
+    vessel_contrast: Range = _ranged((0.75, 1.4), (0.2, 3), "Darkness of the vessels, relative")
+    central_reflex: Range = _ranged((0.2, 1.3), (0, 2), "Bright streak along wide vessels, relative")
+
+    field_deg: Range = _ranged((30, 60), (20, 60), "Angle of view across the aperture")
+    aperture_fill: Range = _ranged(
+        (0.92, 1.03), (0.5, 2), "Aperture diameter over √(height × width); the frame cuts what does not fit"
+    )
+    exposure: Range = _ranged((0.72, 1.15), (0.1, 2), "Brightness, relative")
+    green_gain: Range = _ranged((0.72, 1.15), (0.3, 2), "White balance: green against red")
+    blue_gain: Range = _ranged((0.4, 1.35), (0, 4), "White balance: blue against green")
+    vignetting: Range = _ranged((0.2, 0.9), (0, 3), "Loss of light towards the rim, in log intensity")
+    haze: Range = _ranged((0.03, 0.25), (0, 0.8), "Share of the green light that is scattered into a veil")
+    blur_um: Range = _ranged((7, 22), (0, 100), "Optical blur on the retina (Gaussian σ)")
+    fringe_um: Range = _ranged((0, 22), (0, 100), "Displacement of red and blue against green")
+    noise_levels: Range = _ranged((0.6, 2.0), (0, 20), "Sensor noise in mid-tone green (σ, of 255)")
+    sharpening: Range = _ranged((0, 0.7), (0, 3), "Strength of the camera's unsharp mask")
+    tone_contrast: Range = _ranged((0, 0.3), (-0.5, 1), "S-bend of the tone curve; 0 is straight")
+    jpeg_share: Range = _ranged((0.5, 0.5), (0, 1), "Chance that a photograph has been through JPEG")
+    jpeg_quality: Range = _ranged((82, 98), (10, 100), "Quality of that JPEG")
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            name, value, rules = setting.name, getattr(self, setting.name), setting.metadata
+            if "limits" in rules:
+                value = _check_range(name, value, rules["limits"])
+            elif "choices" in rules:
+                value = check_choice(name, value, rules["choices"])
+            else:
+                value = check_size(name, value)
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def from_preset(cls, preset: str = "realistic", /, **settings: Any) -> "Config":
+        """The preset with `settings` laid over it."""
+        check_choice("preset", preset, PRESETS)
+        check_names(settings, SETTINGS)
+        return cls(**{**PRESETS[preset], **settings})
+
+
+SETTINGS = {setting.name: setting for setting in fields(Config)}
+RANGED_SETTINGS = tuple(name for name, setting in SETTINGS.items() if "limits" in setting.metadata)
+
+
+def _refusal(name: str, wanted: str, value: object) -> SettingError:
+    return SettingError(f"{name} must be {wanted}, not {' '.join(reprlib.repr(value).split())}")
+
+
+def check_names(given: Mapping[str, Any], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
+            remedy = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+            raise SettingError(f"unknown setting {name!r}: {remedy}")
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise _refusal(name, "one of " + ", ".join(choices), value)
+    return str(value)
+
+
+def check_integer(name: str, value: Any, low: int = 0, high: int = MAX_INTEGER) -> int:
+    try:
+        if not isinstance(value, bool) and low <= operator.index(value) <= high:
+            return operator.index(value)
+    except TypeError:
+        pass
+    raise _refusal(name, f"an integer from {low} to {'2**63 - 1' if high == MAX_INTEGER else high}", value)
+
+
+def _pair(name: str, value: Any, wanted: str) -> tuple[Any, Any]:
+    value = value.tolist() if isinstance(value, np.ndarray) else value
+    if not isinstance(value, tuple | list):
+        return value, value
+    if len(value) != 2:
+        raise _refusal(name, wanted, value)
+    return value[0], value[1]
+
+
+def check_size(name: str, value: object, low: int = MIN_SIDE) -> tuple[int, int]:
+    height, width = _pair(name, value, "one integer or (height, width)")
+    return check_integer(name, height, low, MAX_SIDE), check_integer(name, width, low, MAX_SIDE)
+
+
+def _check_range(name: str, value: object, limits: Range) -> Range:
+    low, high = _pair(name, value, "a number or a (low, high) pair")
+    for end in (low, high):
+        if (
+            isinstance(end, bool)
+            or not isinstance(end, float | int | Real)
+            or not limits[0] <= float(end) <= limits[1]
+        ):
+            raise _refusal(name, f"a number or a (low, high) pair from {limits[0]} to {limits[1]}", value)
+    if low > high:
+        raise SettingError(f"{name} has a reversed range ({low}, {high}): put the lower end first")
+    return float(low), float(high)

@@ -1,0 +1,28 @@
+"""The course of the nerve fibres, which the larger vessels share.
+
+They are modelled as the flow from a source at the disc to a sink far out on the temporal side: arcs
+that pass above and below the macula and never cross the horizontal line beyond it.
+"""
+
+from .compiled import inline
+from .numerics import Real, f32, unit
+
+SINK_X_MM = f32(-8.0)
+# Below 1, vessels open out towards the periphery and do not close on the sink.
+VESSEL_SINK_STRENGTH = 0.55
+
+
+@inline
+def fibre_bearing(disc_x: Real, x: Real, y: Real) -> tuple[Real, Real]:
+    """The direction in which the fibre through (x, y) leaves the disc; the same all along that fibre."""
+    from_disc, from_sink = x - disc_x, x - SINK_X_MM
+    return unit(from_disc * from_sink + y * y, y * (from_sink - from_disc))
+
+
+@inline
+def towards_disc(disc_x: float, x: float, y: float) -> tuple[float, float]:
+    """The way back to the disc from (x, y)."""
+    from_disc, from_sink = x - disc_x, x - 1.5 * SINK_X_MM
+    source = 1 / (from_disc * from_disc + y * y + 1e-6)
+    sink = VESSEL_SINK_STRENGTH / (from_sink * from_sink + y * y + 9)
+    return unit(from_sink * sink - from_disc * source, y * (sink - source))

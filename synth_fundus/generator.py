@@ -1,0 +1,49 @@
+"""The one way from a seed to a sample."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .anatomy import draw_scene
+from .config import SPLITS, Config, check_choice, check_integer
+from .render import render
+from .sample import Sample
+from .streams import Stream
+from .version import GENERATOR_VERSION
+
+
+@dataclass(frozen=True)
+class Source:
+    """An endless numbered series of samples. With the generator version, it is all that decides them."""
+
+    seed: int
+    split: str
+    preset: str
+    config: Config
+
+    @classmethod
+    def checked(cls, seed: int, split: str, preset: str, settings: dict[str, Any]) -> "Source":
+        config = Config.from_preset(preset, **settings)
+        return cls(check_integer("seed", seed), check_choice("split", split, SPLITS), preset, config)
+
+    def sample(self, index: int) -> Sample:
+        index = check_integer("index", index)
+        scene = draw_scene(self.config, Stream(self.seed, self.split, index))
+        metadata = {
+            "seed": self.seed,
+            "split": self.split,
+            "index": index,
+            "generator_version": GENERATOR_VERSION,
+            "preset": self.preset,
+            "label_style": self.config.label_style,
+            "eye": scene.eye,
+            "centre": scene.centre,
+            "parameters": dict(scene.drawn),
+        }
+        return render(scene, self.config.size, self.config.label_style, metadata)
+
+
+def generate(
+    seed: int = 0, index: int = 0, split: str = "train", preset: str = "realistic", **settings: Any
+) -> Sample:
+    """Make one photograph with its labels. Any field of `Config` is a keyword, such as `size=(584, 565)`."""
+    return Source.checked(seed, split, preset, settings).sample(index)

@@ -1,0 +1,83 @@
+"""Elementary functions from plain arithmetic. The system's own differ in their last bits between CPUs.
+
+Constants are float32, so a function keeps the precision, and the vector width, of its argument.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .compiled import inline, kernel
+
+# float32 or float64, as the caller has it
+Real = Any
+f32 = np.float32
+RADIANS_PER_DEGREE = math.pi / 180
+
+
+@inline
+def exp(x: Real) -> Real:
+    """Good to 1e-4 of the value for |x| < 6; flat below -20, to stay clear of slow denormals."""
+    t = max(x, f32(-20)) * f32(1 / 32)
+    y = f32(1) + t * (f32(1) + t * (f32(1 / 2) + t * (f32(1 / 6) + t * f32(1 / 24))))
+    for _ in range(5):
+        y *= y
+    return y
+
+
+@inline
+def log(x: Real) -> Real:
+    """Good to 1e-4 for 1e-5 < x < 1e5."""
+    root = np.sqrt(np.sqrt(np.sqrt(np.sqrt(x))))
+    z = (root - f32(1)) / (root + f32(1))
+    z2 = z * z
+    return f32(32) * z * (f32(1) + z2 * (f32(1 / 3) + z2 * (f32(1 / 5) + z2 * f32(1 / 7))))
+
+
+@kernel
+def direction(angle: float) -> tuple[float, float]:
+    """(cos, sin), good to 1e-6 within one turn either way."""
+    t = angle / 32
+    t2 = t * t
+    cos = 1 - t2 * (1 / 2 - t2 * (1 / 24 - t2 / 720))
+    sin = t * (1 - t2 * (1 / 6 - t2 * (1 / 120 - t2 / 5040)))
+    for _ in range(5):
+        cos, sin = cos * cos - sin * sin, 2 * sin * cos
+    return cos, sin
+
+
+@inline
+def length(x: Real, y: Real) -> Real:
+    return np.sqrt(x * x + y * y)
+
+
+@inline
+def unit(x: Real, y: Real) -> tuple[Real, Real]:
+    scale = f32(1) / (length(x, y) + f32(1e-9))
+    return x * scale, y * scale
+
+
+@inline
+def clamp01(x: Real) -> Real:
+    return min(max(x, f32(0)), f32(1))
+
+
+@inline
+def lerp(a: Real, b: Real, t: Real) -> Real:
+    return a + (b - a) * t
+
+
+@inline
+def smoothstep(t: Real) -> Real:
+    """Rises from 0 to 1 as t does, level at both ends."""
+    t = clamp01(t)
+    return t * t * (f32(3) - f32(2) * t)
+
+
+@inline
+def bump(t: Real) -> Real:
+    """A bell close to exp(-t²) that reaches zero at |t| = 2."""
+    y = max(f32(1) - t * t * f32(0.25), f32(0))
+    y *= y
+    return y * y

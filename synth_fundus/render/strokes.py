@@ -1,0 +1,104 @@
+"""A graph as short straight strokes in the frame, for painting the vessels and their labels alike."""
+
+import numpy as np
+
+from ..compiled import inline, kernel
+from ..numerics import Real, clamp01, f32, length, lerp, unit
+from .view import span
+
+LONGEST_STROKE_PX = 9.0
+# Columns of the node table that strokes are cut from, and of each end of a stroke.
+X, Y, RADIUS, STRENGTH, KIND = range(5)
+
+
+def cut_strokes(nodes: np.ndarray, parent: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Strokes [stroke, end, column] from each wanted node to its parent, curved where they would be long."""
+    heir = np.full(len(parent), -1, np.int32)
+    strokes = np.empty((_plan(nodes, parent, wanted, heir), 2, nodes.shape[1]), f32)
+    _cut(nodes, parent, wanted, heir, strokes)
+    return strokes
+
+
+@inline
+def _distance(nodes: np.ndarray, a: int, b: int) -> float:
+    return length(nodes[a, X] - nodes[b, X], nodes[a, Y] - nodes[b, Y])
+
+
+@inline
+def _pieces(nodes: np.ndarray, a: int, b: int) -> int:
+    return 1 + int(_distance(nodes, a, b) / LONGEST_STROKE_PX)
+
+
+@kernel
+def _plan(nodes: np.ndarray, parent: np.ndarray, wanted: np.ndarray, heir: np.ndarray) -> int:
+    """Find each node's widest child, which carries its vessel on, and count the strokes."""
+    count = 0
+    for node in range(len(parent)):
+        above = parent[node]
+        if above >= 0:
+            if heir[above] < 0 or nodes[node, RADIUS] > nodes[heir[above], RADIUS]:
+                heir[above] = node
+            count += _pieces(nodes, node, above) if wanted[node] else 0
+    return count
+
+
+@inline
+def _heading(nodes: np.ndarray, start: int, end: int) -> tuple[float, float]:
+    return unit(nodes[end, X] - nodes[start, X], nodes[end, Y] - nodes[start, Y])
+
+
+@kernel
+def _cut(
+    nodes: np.ndarray, parent: np.ndarray, wanted: np.ndarray, heir: np.ndarray, strokes: np.ndarray
+) -> None:
+    stroke = 0
+    for node in range(len(parent)):
+        above = np.int64(parent[node])
+        if above < 0 or not wanted[node]:
+            continue
+        carries_on = heir[above] == node
+        before = np.int64(parent[above]) if carries_on and parent[above] >= 0 else above
+        chord = _heading(nodes, above, node)
+        leaving = _heading(nodes, before, node)
+        arriving = _heading(nodes, above, np.int64(heir[node]) if heir[node] >= 0 else node)
+        pieces, distance = _pieces(nodes, node, above), _distance(nodes, node, above)
+        for piece in range(pieces):
+            for end in range(2):
+                t = (piece + end) / pieces
+                for column in range(nodes.shape[1]):
+                    # A side branch has its own calibre from the start, not its parent's.
+                    start = above if carries_on or column <= Y else node
+                    strokes[stroke, end, column] = lerp(nodes[start, column], nodes[node, column], t)
+                for axis in range(2):  # a cubic Hermite curve, as an offset from the chord
+                    bow = (1 - t) * (leaving[axis] - chord[axis]) - t * (arriving[axis] - chord[axis])
+                    strokes[stroke, end, axis] += distance * t * (1 - t) * bow
+            stroke += 1
+
+
+@inline
+def stroke_box(stroke: np.ndarray, margin: float, height: int, width: int) -> tuple[int, int, int, int]:
+    """(top, bottom, left, right) of the pixels within `margin` of the stroke's edge."""
+    reach = max(stroke[0, RADIUS], stroke[1, RADIUS]) + margin
+    top, bottom = span(
+        min(stroke[0, Y], stroke[1, Y]) - reach, max(stroke[0, Y], stroke[1, Y]) + reach, height
+    )
+    left, right = span(
+        min(stroke[0, X], stroke[1, X]) - reach, max(stroke[0, X], stroke[1, X]) + reach, width
+    )
+    return top, bottom, left, right
+
+
+@inline
+def stroke_line(stroke: np.ndarray) -> tuple[Real, Real, Real, Real, Real]:
+    dx, dy = stroke[1, X] - stroke[0, X], stroke[1, Y] - stroke[0, Y]
+    return stroke[0, X], stroke[0, Y], dx, dy, f32(1) / (dx * dx + dy * dy + f32(1e-9))
+
+
+@inline
+def nearest_on_line(line: tuple[Real, Real, Real, Real, Real], column: int, row: int) -> tuple[Real, Real]:
+    """How far along the line its nearest point is, from 0 to 1, and the squared distance to that point."""
+    start_x, start_y, dx, dy, inverse_square = line
+    x, y = f32(np.int32(column)) - start_x, f32(np.int32(row)) - start_y
+    t = clamp01((x * dx + y * dy) * inverse_square)
+    x, y = x - t * dx, y - t * dy
+    return t, x * x + y * y

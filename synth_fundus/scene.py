@@ -1,0 +1,126 @@
+"""What an eye and a camera are, before there are pixels.
+
+Lengths are millimetres on the retina. The fovea is the origin, the disc lies on the positive x axis
+and y points down; the camera turns and mirrors that frame. Named tuples, because kernels can read them.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+ARTERY, VEIN = 1, 2
+Colour = tuple[float, float, float]
+
+
+class VesselGraph(NamedTuple):
+    """Two trees. A node comes after its parent, and a root's parent is -1."""
+
+    xy: np.ndarray
+    parent: np.ndarray
+    radius: np.ndarray
+    kind: np.ndarray
+
+
+class Disc(NamedTuple):
+    x: float
+    half_width: float
+    half_height: float
+    shear: float  # leans the ellipse
+    cup_ratio: float
+    cup_x: float  # offsets of the cup, in disc radii
+    cup_y: float
+    edge_softness: float  # in disc radii
+    rim_pallor: float  # these four in log intensity
+    cup_pallor: float
+    scleral_ring: float
+    pigment_crescent: float
+    key: int
+
+
+class Tissue(NamedTuple):
+    colour: Colour  # of the bare fundus under even light, 0 to 1
+    choroid_tint: Colour  # log intensity of a choroidal vessel against the gaps beside it
+    choroid_width: float
+    pigmentation: float
+    mottle: float
+    grain: float
+    fibre_sheen: float
+    macula_contrast: float
+    macula_radius: float
+    vessel_contrast: float
+    artery_contrast: float  # against that of a vein of the same calibre
+    vessel_red: float  # red and blue absorbance against green
+    vessel_blue: float
+    central_reflex: float
+    key: int
+
+
+class Framing(NamedTuple):
+    aim_x: float
+    aim_y: float
+    field_radius: float
+    roll: float  # radians; lifts the disc above the fovea
+    mirrored: bool  # a left eye
+    aperture_fill: float
+    offset_x: float  # of the aperture in the frame, in aperture radii
+    offset_y: float
+    tab_x: float  # the orientation tab on the aperture's rim, in aperture radii
+    tab_y: float
+    tab_radius: float
+
+
+class Lighting(NamedTuple):
+    """Positions are in aperture radii from its centre."""
+
+    gain: Colour
+    vignetting: float
+    red_vignetting: float  # against that of green
+    rim_shadow: float
+    centre_x: float
+    centre_y: float
+    haze: float
+    veil_colour: Colour
+    glare: float
+    glare_x: float
+    glare_y: float
+    key: int
+
+
+class Optics(NamedTuple):
+    blur: float
+    fringe_x: float  # of red; blue goes the other way
+    fringe_y: float
+    fringe_radial: float  # at the rim
+    aperture_softness: float  # these three in aperture radii
+    red_aperture_x: float
+    red_aperture_y: float
+
+
+class Sensor(NamedTuple):
+    noise: float  # levels of 255
+    colour_noise: float  # against that noise
+    streak: float  # how much a pixel's noise leaks into the next along the row
+    black: float  # levels of 255
+    sharpening: float
+    tone_contrast: float
+    jpeg_quality: int  # 0: no JPEG
+    key: int
+
+
+class Camera(NamedTuple):
+    framing: Framing
+    lighting: Lighting
+    optics: Optics
+    sensor: Sensor
+
+
+class Scene(NamedTuple):
+    vessels: VesselGraph
+    disc: Disc
+    tissue: Tissue
+    camera: Camera
+    tracing_key: int
+    eye: str
+    centre: str
+    drawn: Mapping[str, float]  # the value of each ranged setting

@@ -1,0 +1,94 @@
+"""Random numbers from integer hashes: the same on every machine and with every NumPy."""
+
+import hashlib
+import struct
+
+import numpy as np
+
+from .compiled import inline
+from .numerics import Real, f32, lerp
+
+u32 = np.uint32
+_WORDS = struct.Struct("<8Q")
+
+
+class Stream:
+    """The draws of one stage of one sample. Streams with different names are independent."""
+
+    def __init__(self, *name: object) -> None:
+        self._name = "/".join(map(str, name))
+        self._blocks = 0
+        self._words: list[int] = []
+
+    def branch(self, stage: str) -> "Stream":
+        return Stream(self._name, stage)
+
+    def _word(self) -> int:
+        if not self._words:
+            self._words = list(
+                _WORDS.unpack(hashlib.blake2b(f"{self._name}#{self._blocks}".encode()).digest())
+            )
+            self._blocks += 1
+        return self._words.pop()
+
+    def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
+        return low + (high - low) * ((self._word() >> 11) / (1 << 53))
+
+    def normal(self, mean: float, sd: float) -> float:
+        """Bell-shaped, and never more than three deviations out."""
+        return mean + sd * (self.uniform(-1, 1) + self.uniform(-1, 1) + self.uniform(-1, 1))
+
+    def chance(self, probability: float) -> bool:
+        return self.uniform() < probability
+
+    def below(self, limit: int) -> int:
+        return self._word() % limit
+
+    def key(self) -> int:
+        """A seed for the hashes below."""
+        return self._word() >> 33
+
+
+@inline
+def scramble(x: Real) -> Real:
+    """A 32-bit integer hash (Wellons's lowbias32). The casts keep numba from widening to 64 bits."""
+    x = u32(x)
+    x = u32(u32(x ^ (x >> u32(16))) * u32(0x7FEB352D))
+    x = u32(u32(x ^ (x >> u32(15))) * u32(0x846CA68B))
+    return u32(x ^ (x >> u32(16)))
+
+
+@inline
+def subkey(key: Real, number: Real) -> Real:
+    return np.int64(scramble(scramble(key) + number * 0x9E3779B1))
+
+
+@inline
+def _signed(bits: Real) -> Real:
+    return f32(np.int32(bits)) * f32(1 / (1 << 31))
+
+
+@inline
+def jitter(key: Real, number: Real) -> Real:
+    """Draw `number` of `key`: uniform in [-1, 1]."""
+    return _signed(subkey(key, number))
+
+
+@inline
+def _lattice(corner: Real) -> Real:
+    corner = u32(corner)
+    return _signed(u32(u32(corner ^ (corner >> u32(15))) * u32(0x2C1B3C6D)) * u32(corner | u32(1)))
+
+
+@inline
+def noise(key: Real, x: Real, y: Real) -> Real:
+    """Smooth noise in [-1, 1] (deviation 0.43) whose features are one unit across."""
+    x, y = f32(x), f32(y)
+    left, top = np.floor(x), np.floor(y)
+    s, t = x - left, y - top
+    s, t = s * s * (f32(3) - f32(2) * s), t * t * (f32(3) - f32(2) * t)
+    across, down = u32(0x9E3779B1), u32(0x85EBCA77)
+    corner = u32(u32(np.int32(left)) * across + u32(np.int32(top)) * down + scramble(key))
+    upper = lerp(_lattice(corner), _lattice(corner + across), s)
+    lower = lerp(_lattice(corner + down), _lattice(corner + down + across), s)
+    return lerp(upper, lower, t)
