@@ -47,18 +47,20 @@ class Config:
         "either", "macula", "disc", meaning="What the camera aims at (either: 3 in 4 macula)"
     )
 
-    disc_diameter_mm: Range = _ranged((1.5, 2.05), (1, 3), "Width of the optic disc")
+    disc_diameter_mm: Range = _ranged((1.45, 1.95), (1, 3), "Width of the optic disc")
     cup_disc_ratio: Range = _ranged((0.25, 0.65), (0.05, 0.9), "Cup diameter over disc diameter")
-    artery_diameter_um: Range = _ranged((135, 180), (60, 300), "Calibre of the central artery")
-    vein_diameter_um: Range = _ranged((200, 265), (80, 400), "Calibre of the central vein")
-    vessel_density: Range = _ranged((0.8, 1.25), (0.3, 2), "Length of vessel per area, relative")
-    tortuosity: Range = _ranged((0.5, 1.5), (0, 3), "How much vessels wind, relative")
+    artery_diameter_um: Range = _ranged((145, 190), (60, 300), "Calibre of the central artery")
+    vein_diameter_um: Range = _ranged((205, 270), (80, 400), "Calibre of the central vein")
+    vessel_density: Range = _ranged((0.85, 1.35), (0.3, 2), "Length of vessel per area, relative")
+    tortuosity: Range = _ranged((0.35, 1.4), (0, 3), "How much vessels wind, relative")
 
     pigmentation: Range = _ranged((0, 1), (0, 1), "0 is a blond fundus, 1 a dark one")
-    choroid_contrast: Range = _ranged((0.1, 1.4), (0, 3), "How much the choroid shows through, relative")
+    choroid_contrast: Range = _ranged(
+        (0.1, 1), (0, 1.5), "How much the choroid shows through; 1 is a tessellated fundus"
+    )
     fibre_sheen: Range = _ranged((0.2, 1.5), (0, 3), "Sheen of the nerve fibres, relative")
     macula_contrast: Range = _ranged((0.6, 1.4), (0, 3), "Darkness of the macula, relative")
-    vessel_contrast: Range = _ranged((0.75, 1.4), (0.2, 3), "Darkness of the vessels, relative")
+    vessel_contrast: Range = _ranged((0.7, 1.45), (0.2, 3), "Darkness of the vessels, relative")
     central_reflex: Range = _ranged((0.2, 1.3), (0, 2), "Bright streak along wide vessels, relative")
 
     field_deg: Range = _ranged((30, 60), (20, 60), "Angle of view across the aperture")
@@ -66,8 +68,8 @@ class Config:
         (0.92, 1.03), (0.5, 2), "Aperture diameter over √(height × width); the frame cuts what does not fit"
     )
     exposure: Range = _ranged((0.72, 1.15), (0.1, 2), "Brightness, relative")
-    green_gain: Range = _ranged((0.72, 1.15), (0.3, 2), "White balance: green against red")
-    blue_gain: Range = _ranged((0.4, 1.35), (0, 4), "White balance: blue against green")
+    green_gain: Range = _ranged((0.7, 1.12), (0.3, 2), "White balance: green against red")
+    blue_gain: Range = _ranged((0.4, 1.45), (0, 4), "White balance: blue against green")
     vignetting: Range = _ranged((0.2, 0.9), (0, 3), "Loss of light towards the rim, in log intensity")
     haze: Range = _ranged((0.03, 0.25), (0, 0.8), "Share of the green light that is scattered into a veil")
     blur_um: Range = _ranged((7, 22), (0, 100), "Optical blur on the retina (Gaussian σ)")

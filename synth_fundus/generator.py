@@ -1,6 +1,6 @@
 """The one way from a seed to a sample."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from .anatomy import draw_scene
@@ -24,6 +24,10 @@ class Source:
     def checked(cls, seed: int, split: str, preset: str, settings: dict[str, Any]) -> "Source":
         config = Config.from_preset(preset, **settings)
         return cls(check_integer("seed", seed), check_choice("split", split, SPLITS), preset, config)
+
+    def identity(self) -> dict[str, Any]:
+        """All that decides the pixels, ready for JSON."""
+        return {"generator_version": GENERATOR_VERSION, **asdict(self)}
 
     def sample(self, index: int) -> Sample:
         index = check_integer("index", index)

@@ -1,11 +1,16 @@
 """A photograph with its labels."""
 
+import io
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
 import numpy as np
+
+from .files import write_whole
+from .pictures import LABELS, encode_label, encode_photograph, panel
 
 
 class Graph(TypedDict):
@@ -30,3 +35,36 @@ class Sample:
     fovea_xy: tuple[float, float]
     graph: Graph
     metadata: dict[str, Any]
+
+    def __repr__(self) -> str:
+        identity = ", ".join(f"{key}={self.metadata[key]!r}" for key in ("seed", "split", "index", "preset"))
+        return f"Sample({identity}, size={self.fov.shape})"
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows."""
+        return encode_photograph(panel(vars(self), 600))
+
+    def record(self) -> dict[str, Any]:
+        """The metadata with the two landmarks: everything that is not an array."""
+        return {**self.metadata, "disc_xy": list(self.disc_xy), "fovea_xy": list(self.fovea_xy)}
+
+    def encode(self) -> dict[str, bytes]:
+        """The arrays as files, by file name."""
+        graph = io.BytesIO()
+        np.savez(graph, **self.graph)
+        return {
+            "image.png": encode_photograph(self.image),
+            **{f"{label}.png": encode_label(label, getattr(self, label)) for label in LABELS},
+            "graph.npz": graph.getvalue(),
+        }
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write image.png, a PNG for each label, graph.npz and metadata.json. Other files are never replaced."""
+        contents = {**self.encode(), "metadata.json": json.dumps(self.record(), indent=2).encode()}
+        files = {Path(folder, name): content for name, content in contents.items()}
+        for path, content in files.items():
+            if path.exists() and path.read_bytes() != content:
+                raise FileExistsError(f"{path} holds something else: save to another folder")
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for path, content in files.items():
+            write_whole(path, content)

@@ -16,8 +16,8 @@ from .forest import CAPACITY, STEP_MM, Forest, add_node, nearest_node
 
 # Trees fill this ellipse, which holds the widest field whether it is aimed at the fovea or the disc.
 REGION_X_MM, REGION_HALF_WIDTH_MM, REGION_HALF_HEIGHT_MM = 2.4, 12.2, 10.0
-PERIPHERAL_OUTLETS = 22  # per kind: vessels that leave the region
-PERIPHERAL_FLOW = 70.0  # of each, in nodes' worth
+PERIPHERAL_OUTLETS = 16  # per kind: vessels that leave the region
+PERIPHERAL_FLOW = 80.0  # of each, in nodes' worth
 SPACINGS_MM = (3.4, 2.3, 1.6, 1.1, 0.78)  # between the points that are tried, round by round
 MAX_STEPS = 120
 MACULA_MM = 1.7  # within about this distance, vessels point at the fovea
@@ -27,11 +27,9 @@ SHARPEST_FORK_COSINE = -0.1  # a branch that would leave at more than 96° is dr
 def grow_branches(forest: Forest, disc_x: float, density: float, stream: Stream) -> None:
     path = np.empty((MAX_STEPS, 2))
     _reach_periphery(forest, path, disc_x, stream.key())
-    _ring_fovea(forest, path, disc_x, 1.25, 8, stream.key())
-    for number, spacing in enumerate(SPACINGS_MM):
+    for spacing in SPACINGS_MM:
         _fill_gaps(forest, path, disc_x, spacing / density, stream.key())
-        if number == 2:
-            _ring_fovea(forest, path, disc_x, 0.36, 9, stream.key())
+    _ring_fovea(forest, path, disc_x, 0.45, 12, stream.key())
 
 
 @kernel
@@ -55,9 +53,9 @@ def _ring_fovea(forest: Forest, path: np.ndarray, disc_x: float, radius: float, 
         )
         reach = radius * (1.15 + 0.25 * jitter(key, count + number))
         kind = ARTERY + number % 2
-        tip = _join(forest, path, kind, disc_x, reach * cos, reach * sin, 8.0, 0.9, subkey(key, number))
-        if tip >= 0:
-            forest.flow[tip] = 12 * radius  # the macula's capillaries are the densest
+        x, y = reach * cos, reach * sin
+        if _is_gap(forest, kind, x, y, 0.3):
+            _join(forest, path, kind, disc_x, x, y, 2.0, 0.5, subkey(key, number))
 
 
 @kernel
@@ -73,13 +71,18 @@ def _fill_gaps(forest: Forest, path: np.ndarray, disc_x: float, spacing: float, 
         from_fovea = length(x, y)
         if u * u + v * v > 1 or from_fovea < 0.3 + 0.45 * spacing:
             continue
-        gap = spacing * (0.3 + 0.03 * from_fovea)
-        if (
-            nearest_node(forest, kind, x, y, gap)[0] < 0
-            and nearest_node(forest, ARTERY + VEIN - kind, x, y, 0.4 * gap)[0] < 0
-        ):
+        if _is_gap(forest, kind, x, y, spacing * (0.36 + 0.028 * from_fovea)):
             # Long branches run with the fibres; twigs leave their parent nearly square.
-            _join(forest, path, kind, disc_x, x, y, 2.0 * spacing, min(0.5 * spacing, 1.6), own_key)
+            _join(forest, path, kind, disc_x, x, y, 2.0 * spacing, min(0.6 * spacing, 1.8), own_key)
+
+
+@kernel
+def _is_gap(forest: Forest, kind: int, x: float, y: float, gap: float) -> bool:
+    """Far from vessels of this kind, and not right beside one of the other, so that the two interleave."""
+    return (
+        nearest_node(forest, ARTERY + VEIN - kind, x, y, 0.45 * gap)[0] < 0
+        and nearest_node(forest, kind, x, y, gap)[0] < 0
+    )
 
 
 @inline
@@ -121,7 +124,7 @@ def _join(
     heading_x = heading_y = drift = 0.0
     for step in range(MAX_STEPS):
         node, distance = nearest_node(forest, kind, x, y, reach)
-        if node < 0 or (x < 0 and y * side < 0):  # no vessel crosses the line beyond the fovea
+        if node < 0 or (x < disc_x - 1 and min(y * side, forest.y[node] * side) < 0):  # the halves stay apart
             return -1
         path[step, 0], path[step, 1] = x, y
         if distance < 1.4 * STEP_MM:
@@ -133,7 +136,7 @@ def _join(
             (forest.x[node] - x) / distance + slant * pull_x + outward * out_x,
             (forest.y[node] - y) / distance + slant * pull_y + outward * out_y,
         )
-        drift = 0.88 * drift + 0.24 * jitter(key, step)
+        drift = 0.92 * drift + 0.17 * jitter(key, step)
         heading_x, heading_y = unit(
             1.2 * heading_x + want_x - drift * want_y, 1.2 * heading_y + want_y + drift * want_x
         )

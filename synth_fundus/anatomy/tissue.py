@@ -10,7 +10,7 @@ DISC_HEIGHT_OVER_WIDTH = 1.88 / 1.77  # Quigley 1990
 
 BLOND, DARK = (1.0, 0.53, 0.27), (0.66, 0.30, 0.15)
 # A blond choroid is red vessels on pale sclera; a dark one is orange vessels between brown pigment.
-BLOND_CHOROID, DARK_CHOROID = (-0.01, -0.13, -0.04), (0.2, 0.05, 0.02)
+BLOND_CHOROID, DARK_CHOROID = (-0.01, -0.13, -0.04), (0.18, 0.05, 0.02)
 
 
 def _blend(a: Colour, b: Colour, t: float) -> Colour:
@@ -29,7 +29,7 @@ def draw_disc(drawn: Mapping[str, float], stream: Stream) -> Disc:
         # The rim is thinnest on the temporal side and thickest below.
         cup_x=rim_width * stream.uniform(-0.35, -0.05),
         cup_y=rim_width * stream.uniform(-0.15, 0.05),
-        edge_softness=stream.uniform(0.04, 0.16),
+        edge_softness=stream.uniform(0.06, 0.24),
         rim_pallor=stream.uniform(0.3, 0.6) + 0.3 * drawn["pigmentation"],
         cup_pallor=stream.uniform(0.2, 0.5),
         scleral_ring=max(0.0, stream.uniform(-0.08, 0.2)),
@@ -41,10 +41,11 @@ def draw_disc(drawn: Mapping[str, float], stream: Stream) -> Disc:
 def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
     pigmentation = drawn["pigmentation"]
     choroid = _blend(BLOND_CHOROID, DARK_CHOROID, min(1.0, 2.2 * pigmentation))
+    showing = drawn["choroid_contrast"]
     return Tissue(
         colour=_blend(BLOND, DARK, pigmentation),
-        choroid_tint=_blend((0.0, 0.0, 0.0), choroid, drawn["choroid_contrast"]),
-        choroid_width=stream.uniform(0.11, 0.2),
+        choroid_tint=_blend((0.0, 0.0, 0.0), choroid, showing * showing),
+        choroid_width=stream.uniform(0.13, 0.24),
         pigmentation=pigmentation,
         mottle=stream.uniform(0.6, 1.5),
         grain=stream.uniform(0.5, 1.5),
@@ -52,8 +53,8 @@ def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
         macula_contrast=drawn["macula_contrast"],
         macula_radius=stream.uniform(0.85, 1.35),
         vessel_contrast=drawn["vessel_contrast"],
-        artery_contrast=stream.uniform(0.66, 0.85),
-        vessel_red=stream.uniform(0.22, 0.4) + 0.2 * pigmentation,
+        artery_contrast=stream.uniform(0.7, 0.9),
+        vessel_red=stream.uniform(0.28, 0.46) + 0.2 * pigmentation,
         vessel_blue=stream.uniform(0.5, 0.85),
         central_reflex=drawn["central_reflex"],
         key=stream.key(),

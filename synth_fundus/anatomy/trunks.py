@@ -1,4 +1,4 @@
-"""The vessels that every eye has: stems on the disc, temporal arcades and nasal trunks."""
+"""The vessels that every eye has: stems on the disc, arcades, nasal trunks and the macula's branches."""
 
 import numpy as np
 
@@ -10,58 +10,117 @@ from .forest import STEP_MM, Forest, add_node
 
 Point = tuple[float, float]
 
-ARCADE_HEIGHT_MM = (3.1, 4.4)  # above or below the fovea
+ARCADE_HEIGHT_MM = (3.0, 4.3)  # above or below the fovea
 NASAL_LENGTH_MM = 9.5
-STEERING = 0.3  # how much of the turn towards a waypoint is made in one step
+# Where a macular branch leaves the arcade (x in mm, for an average eye), and its bearing from the fovea.
+MACULAR_BRANCHES = ((3.4, 48), (2.3, 82), (0.9, 118), (-0.5, 152))
+PERIPHERAL_FLOW = 90.0  # of a trunk that runs on beyond any field, in nodes' worth
+MACULAR_FLOW = 7.0  # the macula's capillaries are the densest
+STEERING = 0.25  # how much of the turn towards a waypoint is made in one step
 
 
 def lay_trunks(forest: Forest, disc: Disc, stream: Stream) -> None:
-    heights = {side: stream.uniform(*ARCADE_HEIGHT_MM) for side in (-1, 1)}
-    # Artery and vein run side by side, either of them on the inside.
-    gaps = {side: stream.uniform(0.1, 0.5) * (1 if stream.chance(0.5) else -1) for side in (-1, 1)}
-    entry_x, entry_y = disc.x + disc.half_width * stream.uniform(0.0, 0.3), stream.normal(0, 0.06)
-    for kind, lane in ((ARTERY, 1), (VEIN, -1)):
-        x, y = entry_x + lane * stream.uniform(0.04, 0.12), entry_y + stream.normal(0, 0.06)
-        root = add_node(forest, kind, -1, x - 0.1, y)
-        for side in (-1, 1):
-            fork = (x + stream.normal(0.05, 0.08), y + side * disc.half_height * stream.uniform(0.25, 0.75))
-            stem = _lay(forest, root, [fork])
-            _lay(forest, stem, _arcade(disc, side, heights[side], lane * gaps[side], stream))
-            start = forest.count[0]
-            _lay(forest, stem, _nasal(fork, side * stream.uniform(42, 72), stream))
-            if stream.chance(0.75):
-                _lay(forest, int(start) + stream.below(7), _nasal(fork, side * stream.uniform(8, 26), stream))
+    entry_x, entry_y = disc.x + disc.half_width * stream.uniform(0.0, 0.3), stream.uniform(-0.1, 0.1)
+    roots = {
+        kind: add_node(
+            forest,
+            kind,
+            -1,
+            entry_x + lane * stream.uniform(0.05, 0.16) - 0.1,
+            entry_y + stream.uniform(-0.1, 0.1),
+        )
+        for kind, lane in ((ARTERY, 1), (VEIN, -1))
+    }
+    for side in (-1, 1):
+        _lay_half(forest, disc, roots, side, stream)
 
 
-def _arcade(disc: Disc, side: int, height: float, gap: float, stream: Stream) -> list[Point]:
-    flare = stream.uniform(-0.2, 0.35)
+def _lay_half(forest: Forest, disc: Disc, roots: dict[int, int], side: int, stream: Stream) -> None:
+    """The upper (-1) or lower (1) half of the retina. Arteries and veins take turns."""
+    height, flare = stream.uniform(*ARCADE_HEIGHT_MM), stream.uniform(-0.15, 0.35)
+    arcades, stems = {}, {}
+    for lane, kind in zip((-1, 1), _either_order(stream), strict=True):
+        x, y = forest.x[roots[kind]], forest.y[roots[kind]]
+        fork = (x + stream.uniform(0.0, 0.3), y + side * disc.half_height * stream.uniform(0.35, 0.8))
+        stems[kind] = _lay(forest, roots[kind], [fork])
+        course = _arcade(disc, side, height, flare, lane * stream.uniform(0.15, 0.7), stream)
+        arcades[kind] = _lay(forest, stems[kind][-1], course, PERIPHERAL_FLOW)
+
+    for turn, kind in enumerate(_either_order(stream)):
+        steep = _ray(
+            forest, stems[kind][-1], side * (stream.uniform(60, 78) - 22 * turn), NASAL_LENGTH_MM, stream
+        )
+        nasal = _lay(forest, stems[kind][-1], steep, PERIPHERAL_FLOW)
+        if stream.chance(0.8):
+            start = nasal[stream.below(6)]
+            level = _ray(forest, start, side * (stream.uniform(20, 32) - 15 * turn), NASAL_LENGTH_MM, stream)
+            _lay(forest, start, level, PERIPHERAL_FLOW / 2)
+        # Fine vessels run straight from the disc towards the macula.
+        start = stems[kind][0] if turn else arcades[kind][stream.below(2)]
+        if stream.chance(0.8) and forest.children[start] == 1:
+            aim = side * (stream.uniform(158, 168) + 12 * turn)
+            _lay(forest, start, _ray(forest, start, aim, stream.uniform(1.8, 3.4), stream), MACULAR_FLOW)
+
+    kinds = _either_order(stream)
+    for turn, (start_x, bearing) in enumerate(MACULAR_BRANCHES):
+        arcade = arcades[kinds[turn % 2]]
+        start = arcade[
+            int(np.argmax(forest.x[arcade.start : arcade.stop] < start_x + stream.uniform(-0.5, 0.5)))
+        ]
+        _lay(
+            forest,
+            start,
+            _to_fovea(forest, start, side * (bearing + stream.uniform(-12, 12)), stream),
+            MACULAR_FLOW,
+        )
+
+
+def _either_order(stream: Stream) -> tuple[int, int]:
+    return (ARTERY, VEIN) if stream.chance(0.5) else (VEIN, ARTERY)
+
+
+def _arcade(disc: Disc, side: int, height: float, flare: float, lane: float, stream: Stream) -> list[Point]:
     course = [
-        (disc.x - 0.45 + 0.35 * gap, 0.36 * height, 0.1),
-        (disc.x - 1.5 + 0.4 * gap, 0.68 * height + 0.4 * gap, 0.16),
-        (disc.x - 3.0, 0.92 * height + 0.8 * gap, 0.22),
-        (-0.3, height + gap, 0.28),
-        (-2.8, height * (1 + 0.4 * flare) + gap, 0.35),
-        (-5.8, height * (0.95 + flare) + gap, 0.45),
-        (-9.5, height * (0.9 + 1.6 * flare), 0.5),
+        (disc.x - 0.45 + 0.5 * lane, 0.38 * height, 0.15),
+        (disc.x - 1.5 + 0.5 * lane, 0.7 * height + 0.4 * lane, 0.25),
+        (disc.x - 3.0, 0.93 * height + 0.7 * lane, 0.35),
+        (-0.3, height + lane, 0.45),
+        (-2.8, height * (1 + 0.4 * flare) + 1.3 * lane, 0.55),
+        (-5.8, height * (0.95 + flare) + 1.7 * lane, 0.65),
+        (-9.5, height * (0.9 + 1.6 * flare) + 2 * lane, 0.7),
     ]
-    return [(stream.normal(x, spread), side * stream.normal(y, spread)) for x, y, spread in course]
+    return [
+        (x + stream.uniform(-play, play), side * (y + stream.uniform(-play, play))) for x, y, play in course
+    ]
 
 
-def _nasal(start: Point, bearing_deg: float, stream: Stream) -> list[Point]:
-    points = []
-    for share in (0.15, 0.35, 0.65, 1.0):
-        x, y = direction(stream.normal(bearing_deg, 4) * RADIANS_PER_DEGREE)
-        points.append((start[0] + x * share * NASAL_LENGTH_MM, start[1] + y * share * NASAL_LENGTH_MM))
-    return points
+def _polar(distance: float, bearing_deg: float) -> Point:
+    x, y = direction(bearing_deg * RADIANS_PER_DEGREE)
+    return x * distance, y * distance
 
 
-def _lay(forest: Forest, node: int, waypoints: list[Point]) -> int:
-    return _steer_through(forest, node, np.array(waypoints))
+def _ray(forest: Forest, start: int, bearing_deg: float, distance: float, stream: Stream) -> list[Point]:
+    steps = [_polar(share * distance, bearing_deg + stream.uniform(-5, 5)) for share in (0.2, 0.5, 1.0)]
+    return [(forest.x[start] + x, forest.y[start] + y) for x, y in steps]
+
+
+def _to_fovea(forest: Forest, start: int, bearing_deg: float, stream: Stream) -> list[Point]:
+    """Leave the arcade forwards, then curve in to point at the fovea."""
+    near_x, near_y = _polar(stream.uniform(1.2, 1.7), bearing_deg)
+    bend = ((forest.x[start] + near_x) / 2 - stream.uniform(0.1, 0.5), (forest.y[start] + near_y) / 2)
+    return [bend, (near_x, near_y), _polar(stream.uniform(0.3, 0.55), bearing_deg + stream.uniform(-12, 12))]
+
+
+def _lay(forest: Forest, node: int, waypoints: list[Point], outflow: float = 1.0) -> range:
+    """Grow a vessel from a node; returns its nodes."""
+    first = int(forest.count[0])
+    tip = _steer_through(forest, node, np.array(waypoints))
+    forest.flow[tip] = outflow
+    return range(first, tip + 1)
 
 
 @kernel
 def _steer_through(forest: Forest, node: int, waypoints: np.ndarray) -> int:
-    """Grow from a node past each waypoint in turn; returns the tip."""
     x, y = forest.x[node], forest.y[node]
     heading_x, heading_y = unit(waypoints[0, 0] - x, waypoints[0, 1] - y)
     for point in range(len(waypoints)):

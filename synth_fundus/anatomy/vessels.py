@@ -15,7 +15,7 @@ from .trunks import lay_trunks
 # Flow goes as the calibre to this power at forks of the larger vessels; PMC6024667.
 ARTERY_EXPONENT, VEIN_EXPONENT = 2.6, 2.0
 # The calibres that the trees taper to. The vein's is larger, as its lower exponent thins it sooner.
-ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM = 0.0035, 0.0065
+ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM = 0.003, 0.008
 AVASCULAR_RADIUS_MM = 0.25
 
 
@@ -73,7 +73,7 @@ def _balance_forks(graph: VesselGraph, work: np.ndarray) -> None:
     for node in range(len(xy) - 1, -1, -1):
         radius, parent = graph.radius[node], graph.parent[node]
         tension[node] = radius * radius
-        span = 0.6 + 50 * radius  # nodes over which a pull is felt
+        span = 0.6 + 65 * radius  # nodes over which a pull is felt
         spring = tension[node] / (span * span) * (1.0 if stiffness[node] else 100.0)  # tips stay put
         stiffness[node] += spring
         pull_x[node] += spring * xy[node, 0]
@@ -101,7 +101,7 @@ def _wind(graph: VesselGraph, tortuosity: float, key: int, work: np.ndarray) -> 
         parent = graph.parent[node]
         if parent < 0:
             continue
-        bend = 0.17 + 9 * graph.radius[node]
+        bend = 0.17 + 8 * graph.radius[node]
         along_x, along_y = unit(xy[node, 0] - xy[parent, 0], xy[node, 1] - xy[parent, 1])
         if parent == node - 1:
             phase[node], vessel[node] = phase[parent] + STEP_MM / bend, vessel[parent]
@@ -113,8 +113,8 @@ def _wind(graph: VesselGraph, tortuosity: float, key: int, work: np.ndarray) -> 
             across_x[node], across_y[node] = -along_y, along_x
         turn = phase[node]
         swing = noise(key, turn, vessel[node]) + 0.3 * noise(key + 1, 2.1 * turn, vessel[node])
-        temper = 1 + 0.5 * jitter(key, int(vessel[node]))
-        swing *= 0.2 * bend * tortuosity * temper * smoothstep(turn)
+        temper = exp(0.7 * jitter(key, int(vessel[node])))
+        swing *= (0.05 + 0.07 * bend) * tortuosity * temper * smoothstep(turn)
         shift_x[node] = carried_x[node] + swing * across_x[node]
         shift_y[node] = carried_y[node] + swing * across_y[node]
     for node in range(len(xy)):

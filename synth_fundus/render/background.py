@@ -20,10 +20,10 @@ SHEEN, VEIL = 3, 4
 
 # Log intensity, as red, green, blue.
 MACULA = (f32(-0.2), f32(-0.26), f32(-0.16))
-FOVEA = (f32(-0.1), f32(-0.24), f32(-0.2))
-FIBRES = (f32(0.03), f32(0.15), f32(0.24))
-PIGMENT = (f32(0.05), f32(0.03), f32(0.015))
-MOTTLE = (f32(0.014), f32(0.017), f32(0.012))
+FOVEA = (f32(-0.13), f32(-0.19), f32(-0.15))
+FIBRES = (f32(0.04), f32(0.2), f32(0.3))
+PIGMENT = (f32(0.06), f32(0.045), f32(0.025))
+MOTTLE = (f32(0.013), f32(0.021), f32(0.018))
 
 
 class Background(NamedTuple):

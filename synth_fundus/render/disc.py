@@ -10,8 +10,8 @@ from .view import View, span, to_pixel, to_retina
 
 REACH = 1.6  # in disc radii: nothing is painted beyond
 # Log intensity against green, as red, green, blue.
-RIM = (f32(0.45), f32(1.0), f32(1.0))
-CUP = (f32(0.2), f32(1.0), f32(1.5))
+RIM = (f32(0.6), f32(1.0), f32(1.05))
+CUP = (f32(0.45), f32(1.0), f32(1.5))
 SCLERA = (f32(0.4), f32(1.0), f32(1.2))
 PIGMENT = (f32(-1.0), f32(-0.7), f32(-0.4))
 
@@ -60,8 +60,8 @@ def paint_disc(disc: Disc, view: View, light: np.ndarray) -> None:
             # Nerve fibres are thickest, and blur the margin most, on the nasal side.
             softness = f32(disc.edge_softness) * (f32(2.2) - f32(1.4) * temporal) + pixel
             on_disc = smoothstep((f32(1) - outline) / softness + f32(0.5))
-            halo = f32(0.12) * smoothstep((f32(REACH - 0.1) - outline) * f32(1.7))
-            rim = f32(disc.rim_pallor) * (halo + on_disc * (f32(0.75) + f32(0.06) * blotch - f32(0.22) * u))
+            halo = f32(0.2) * smoothstep((f32(REACH - 0.1) - outline) * f32(1.7))
+            rim = f32(disc.rim_pallor) * (halo + on_disc * (f32(0.62) + f32(0.08) * blotch - f32(0.28) * u))
             in_cup = smoothstep((f32(1) - cup_outline) * f32(1.1) + f32(0.5))
             cup = (
                 f32(disc.cup_pallor) * in_cup * on_disc * (f32(1) + f32(0.12) * speckle)

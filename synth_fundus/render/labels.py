@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiled import kernel
-from ..numerics import f32, length, lerp
+from ..numerics import f32, length, lerp, smoothstep
 from ..scene import Camera, Scene
 from ..streams import jitter, noise
 from .background import VEIL, Background
@@ -12,13 +12,14 @@ from .view import View
 
 THINNEST_RADIUS_PX = 0.5  # keeps a label connected
 NARROWEST_VISIBLE_RADIUS_PX = 0.15
-VISIBLE_CONTRAST_TO_NOISE = 1.5
+VISIBLE_CONTRAST_TO_NOISE = 1.7
 TISSUE_CLUTTER = 0.008  # in log intensity: texture hides vessels as noise does
 
 # A tracer's errors at DRIVE's scale, in pixels. They grow with the root of the scale.
 TRACED_RADIUS_PX = 270.0
 WOBBLE_PX, WOBBLE_LENGTH_PX = 0.8, 7.0
-WIDTH_WOBBLE_PX, WIDENING_PX = 0.4, 0.3
+WIDTH_WOBBLE_PX = 0.4
+WIDENING_PX = 0.4  # tracers take in the blurred edge of all but the thinnest vessels
 
 
 def find_visible(scene: Scene, view: View, background: Background, nodes: np.ndarray) -> np.ndarray:
@@ -82,7 +83,8 @@ def _trace(points: np.ndarray, key: int, view: View) -> None:
         u, v = point[X] / (WOBBLE_LENGTH_PX * scale), point[Y] / (WOBBLE_LENGTH_PX * scale)
         point[X] += scale * WOBBLE_PX * noise(key, u, v)
         point[Y] += scale * WOBBLE_PX * noise(key + 1, u, v)
-        point[RADIUS] += scale * (widening + WIDTH_WOBBLE_PX * noise(key + 2, 0.7 * u, 0.7 * v))
+        wide = smoothstep(point[RADIUS] / (1.6 * scale))
+        point[RADIUS] += scale * (widening * wide + WIDTH_WOBBLE_PX * noise(key + 2, 0.7 * u, 0.7 * v))
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Samples in bulk: the `datasets` builder, folders of files and contact sheets."""

@@ -1,0 +1,109 @@
+"""The builder behind `datasets.load_dataset("synth_fundus")`."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import accumulate, chain, pairwise
+from typing import Any
+
+import datasets
+import pyarrow as pa
+from datasets.exceptions import DatasetGenerationError
+from datasets.fingerprint import Hasher
+
+from ..config import PRESETS, SPLITS, SettingError, check_choice, check_integer
+from ..datasets_hook import NAME
+from ..generator import Source
+from ..parallel import ordered_map, usable_cores
+from ..version import GENERATOR_VERSION
+from .arrow import FEATURES, to_row
+
+DEFAULT_NUM_SAMPLES = {"train": 2000, "validation": 200, "test": 200}
+MAX_SAMPLES = 10_000_000  # of a split: `datasets` lists every shard up front
+# A resumed stream replays its current shard, so shards are small. Nodes share a stream without
+# waste only if their number divides that of the shards, so that has many divisors.
+MAX_SHARD_SAMPLES, SHARD_MULTIPLE = 16, 48
+
+_BUILDER_ARGUMENTS = set(inspect.signature(datasets.DatasetBuilder.__init__).parameters)
+
+
+class SynthFundusBuilder(datasets.ArrowBasedBuilder):
+    """Takes `seed`, `num_samples`, a preset (as `preset` or `config_name`) and any setting."""
+
+    BUILDER_CONFIGS = tuple(datasets.BuilderConfig(name, f"{GENERATOR_VERSION}.0.0") for name in PRESETS)
+    DEFAULT_CONFIG_NAME = "realistic"
+
+    def __init__(
+        self,
+        *,
+        config_name: str | None = None,
+        preset: str | None = None,
+        seed: int = 0,
+        num_samples: int | Mapping[str, int] = DEFAULT_NUM_SAMPLES,
+        **keywords: Any,
+    ) -> None:
+        if config_name and preset and config_name != preset:
+            raise SettingError(f"two presets given, {config_name!r} and {preset!r}: name one")
+        if keywords.get("data_dir") or keywords.get("data_files"):
+            raise SettingError("synth_fundus reads no files: leave out data_dir and data_files")
+        named = [name for name in (config_name, preset, self.DEFAULT_CONFIG_NAME) if name is not None]
+        settings = {name: keywords.pop(name) for name in list(keywords) if name not in _BUILDER_ARGUMENTS}
+        self._source = Source.checked(seed, "train", named[0], settings)
+        self._counts = _check_counts(num_samples)
+        self._storing, self._threads = False, 1
+        key = Hasher.hash(repr((self._source.identity(), self._counts, keywords.get("features") or FEATURES)))
+        keywords |= {"dataset_name": NAME, "config_name": named[0], "config_id": f"{named[0]}-{key}"}
+        super().__init__(**keywords)
+
+    def download_and_prepare(self, *args: Any, num_proc: int | None = None, **kwargs: Any) -> None:
+        self._storing, self._threads = True, 1 if num_proc else usable_cores()
+        try:
+            super().download_and_prepare(*args, num_proc=num_proc, **kwargs)
+        except (DatasetGenerationError, OSError) as error:
+            cause = error.__cause__ or error
+            if not isinstance(cause, OSError):
+                raise
+            remedy = "free some space, or pass another cache_dir, fewer num_samples or streaming=True"
+            raise OSError(
+                f"cannot write to {self._cache_dir_root} ({cause.strerror or cause}): {remedy}"
+            ) from None
+        finally:
+            self._storing, self._threads = False, 1
+
+    def _info(self) -> datasets.DatasetInfo:
+        description = "Synthetic retinal photographs with exact labels."
+        return datasets.DatasetInfo(description=description, features=FEATURES.copy(), license="MIT")
+
+    def _split_generators(self, dl_manager: object) -> list[datasets.SplitGenerator]:
+        generators = []
+        for split, count in self._counts.items():
+            source = replace(self._source, split=split)
+            generators.append(datasets.SplitGenerator(split, {"source": source, "shards": _shards(count)}))
+            generators[-1].split_info.num_examples = count  # gives the progress bar its end
+        return generators
+
+    def _generate_tables(self, source: Source, shards: list[range]) -> Iterator[tuple[int, pa.Table]]:
+        def row(index: int) -> tuple[int, pa.Table]:
+            return index, to_row(source.sample(index), compress=self._storing)
+
+        return ordered_map(row, chain.from_iterable(shards), self._threads)
+
+
+def _check_counts(num_samples: int | Mapping[str, int]) -> dict[str, int]:
+    counts = num_samples if isinstance(num_samples, Mapping) else dict.fromkeys(SPLITS, num_samples)
+    if not counts:
+        raise SettingError("num_samples names no split: give a count, or one for each split that you want")
+    for split in counts:
+        check_choice("a split in num_samples", split, SPLITS)
+    return {
+        split: check_integer("num_samples", counts[split], 1, MAX_SAMPLES)
+        for split in SPLITS
+        if split in counts
+    }
+
+
+def _shards(count: int) -> list[range]:
+    number = min(count, SHARD_MULTIPLE * -(-count // (SHARD_MULTIPLE * MAX_SHARD_SAMPLES)))
+    size, larger = divmod(count, number)
+    ends = accumulate((size + (shard < larger) for shard in range(number)), initial=0)
+    return [range(start, stop) for start, stop in pairwise(ends)]

@@ -1,0 +1,59 @@
+"""Images and labels as PNG, and as panels to look at."""
+
+import io
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+from PIL import Image
+
+_NONE = {"none": (0, 0, 0)}
+# Each label's classes in index order, with the colours that they show in.
+LABELS: dict[str, dict[str, tuple[int, int, int]]] = {
+    "vessels": {**_NONE, "vessel": (255, 255, 255)},
+    "fov": {**_NONE, "field": (255, 255, 255)},
+    "artery_vein": {**_NONE, "artery": (255, 0, 0), "vein": (0, 0, 255), "crossing": (0, 255, 0)},
+    "disc_cup": {**_NONE, "rim": (150, 120, 40), "cup": (255, 235, 150)},
+    "lesions": {**_NONE},
+}
+PICTURES = ("image", *LABELS)
+
+# On photographs this is smaller than zlib's default, and ten times as fast.
+_PACKED = [
+    *(cv2.IMWRITE_PNG_COMPRESSION, 1),
+    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE),
+    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_AVG),
+]
+_STORED = [cv2.IMWRITE_PNG_COMPRESSION, 0, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
+
+
+def _palette(label: str) -> np.ndarray:
+    return np.array(list(LABELS[label].values()), np.uint8)
+
+
+def encode_photograph(image: np.ndarray, compress: bool = True) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), _PACKED if compress else _STORED)[
+        1
+    ].tobytes()
+
+
+def encode_label(label: str, classes: np.ndarray) -> bytes:
+    """A palette PNG: colours in a viewer, class indices when loaded."""
+    picture, file = Image.fromarray(classes), io.BytesIO()
+    picture.putpalette(_palette(label).tobytes())
+    picture.save(file, "PNG", compress_level=1)
+    return file.getvalue()
+
+
+def panel(pictures: Mapping[str, np.ndarray], longest_side: int) -> np.ndarray:
+    """The photograph beside its labels in colour, each shrunk to at most `longest_side`."""
+    labels = np.full_like(pictures["image"], 28) * pictures["fov"][..., None]
+    for label in ("disc_cup", "lesions", "artery_vein"):
+        marked = pictures[label] > 0
+        labels[marked] = _palette(label)[pictures[label][marked]]
+    labels[pictures["artery_vein"] == 2] = (70, 130, 255)  # pure blue is hard to see on black
+    scale = min(1.0, longest_side / max(labels.shape))
+    halves = (pictures["image"], labels)
+    return np.hstack(
+        [cv2.resize(half, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) for half in halves]
+    )

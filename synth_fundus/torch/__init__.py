@@ -1,0 +1,7 @@
+"""Samples for PyTorch. Needs the `torch` extra."""
+
+from .images import SynthFundus
+from .mixing import mixed_loader
+from .patches import SynthPatches
+
+__all__ = ["SynthFundus", "SynthPatches", "mixed_loader"]

@@ -1,0 +1,87 @@
+"""An endless stream of patches."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..config import SettingError, check_integer, check_size
+from ..generator import Source
+from ..streams import Stream
+from .items import LANDMARKS, Item, ItemMaker, Target
+from .turns import SharedStream, Turn
+
+EYES_PER_BLOCK = 16  # taken in turn, so that a batch of 16 shows 16 eyes
+EYES_PER_EPOCH = 2**40
+MAX_PATCHES_PER_EYE = 1024
+PLACING_TRIES = 20
+
+
+class SynthPatches(SharedStream):
+    """Patches of ever new eyes, as (image, target). No eye comes twice, across workers, ranks or epochs.
+
+    Patches are centred in the field of view. By default an eye gives as many as would tile its frame.
+    The other arguments are those of `SynthFundus`.
+    """
+
+    def __init__(
+        self,
+        patch_size: int | tuple[int, int] = 128,
+        seed: int = 0,
+        transforms: Callable[..., Any] | None = None,
+        *,
+        split: str = "train",
+        preset: str = "realistic",
+        target: Target = "vessels",
+        patches_per_eye: int | None = None,
+        **settings: Any,
+    ) -> None:
+        super().__init__()
+        self._source = Source.checked(seed, split, preset, settings)
+        self._make_item = ItemMaker(target, transforms)
+        self._size = height, width = check_size("patch_size", patch_size, low=8)
+        frame = self._source.config.size
+        if height > frame[0] or width > frame[1]:
+            raise SettingError(
+                f"patch_size {self._size} does not fit in size {frame}: lower it, or raise size"
+            )
+        places = (frame[0] - height + 1) * (frame[1] - width + 1)
+        if patches_per_eye is None:
+            patches_per_eye = min(frame[0] * frame[1] // (height * width), MAX_PATCHES_PER_EYE)
+        self._per_eye = check_integer("patches_per_eye", patches_per_eye, 1, min(places, MAX_PATCHES_PER_EYE))
+
+    def __iter__(self) -> Iterator[Item]:
+        return self._patches(self._take_turn())
+
+    def _patches(self, turn: Turn) -> Iterator[Item]:
+        for block in itertools.count(turn.first, turn.stride):
+            first = turn.epoch * EYES_PER_EPOCH + block * EYES_PER_BLOCK
+            eyes = [self._patches_of(first + eye) for eye in range(EYES_PER_BLOCK)]
+            for _ in range(self._per_eye):
+                yield from map(next, eyes)
+
+    def _patches_of(self, index: int) -> Iterator[Item]:
+        sample = self._source.sample(index)
+        corners = self._corners(sample.fov, Stream(self._source.seed, self._source.split, index, "patches"))
+        fields = self._make_item.fields(sample)
+        del sample  # frees the labels that were not asked for
+        for top, left in corners:
+            window = np.s_[top : top + self._size[0], left : left + self._size[1]]
+            patch = {
+                name: value - (left, top) if name in LANDMARKS else value[window]
+                for name, value in fields.items()
+            }
+            yield self._make_item(patch, index)
+
+    def _corners(self, fov: np.ndarray, stream: Stream) -> list[tuple[int, int]]:
+        height, width = self._size
+        corners: dict[tuple[int, int], None] = {}
+        misses = 0
+        while len(corners) < self._per_eye:
+            top, left = stream.below(fov.shape[0] - height + 1), stream.below(fov.shape[1] - width + 1)
+            if fov[top + height // 2, left + width // 2] or misses > PLACING_TRIES * self._per_eye:
+                corners[top, left] = None
+            else:
+                misses += 1
+        return list(corners)
