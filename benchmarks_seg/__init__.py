@@ -1,0 +1,6 @@
+"""Train vessel segmenters on real, synthetic and mixed data, and score them on real photographs."""
+
+import os
+
+# Otherwise albumentations calls PyPI when it is imported.
+os.environ.setdefault("NO_ALBUMENTATIONS_UPDATE", "1")

@@ -1,0 +1,116 @@
+"""The command line. Commands import what they need, since torch alone takes seconds to load."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from benchmarks_seg.data.catalog import PUBLIC_SETS, Split
+from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.settings import PROFILES, THRESHOLD
+
+DOWNLOADABLE = [key for key, public in PUBLIC_SETS.items() if public.downloads]
+EXISTING = click.Path(exists=True, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+data_option = partial(click.option, "--data", envvar="FUNDUS_DATA", show_envvar=True, metavar="ROOT")
+say = partial(click.echo, err=True)
+
+
+class Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise  # click ends quietly on this one
+        except (BenchmarkError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+        except ModuleNotFoundError as error:
+            raise click.ClickException(f"{error}; install synth-fundus[benchmark]") from error
+
+
+@click.group(cls=Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
+def main() -> None:
+    """Train vessel segmenters on real, synthetic and mixed data, and score them on real photographs."""
+
+
+@main.command()
+@data_option(type=EXISTING, help="Folder with DRIVE, STARE, CHASE_DB1 and HRF, packed or not.")
+@click.option("--out", type=FOLDER, help="Folder for the results.  [default: runs/PROFILE]")
+@click.option("--profile", type=click.Choice(list(PROFILES)), default="standard")
+@click.option(
+    "--experiments", default="", metavar="A,B", help="Some of real, synthetic, mixed.  [default: all]"
+)
+@click.option("--steps", type=click.IntRange(1), help="Training steps, in place of the profile's.")
+@click.option("--network", help="default, paper-small, paper-large, or smp's ARCHITECTURE:ENCODER.")
+@click.option("--seeds", type=click.IntRange(1), default=1, help="How often to train each experiment.")
+@click.option("--first-seed", type=click.IntRange(0, 2**31), default=0)
+@click.option("--preset", default="realistic", help="The generator's preset.")
+@click.option("--tuning", is_flag=True, help="Score tuning images only; for choosing between settings.")
+@click.option("--train-on", type=EXISTING, help="Your own images/ and labels/, in place of DRIVE's.")
+@click.option(
+    "--test-on", type=EXISTING, multiple=True, help="Your own images/ and labels/ to score as well."
+)
+@click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), default="auto")
+def run(out: Path | None, experiments: str, **choices: Any) -> None:
+    """Train the experiments and score them. Repeat the command to resume a run that was stopped."""
+    from benchmarks_seg.plan import Options
+    from benchmarks_seg.report.tables import run_tables
+    from benchmarks_seg.report.terminal import print_tables
+    from benchmarks_seg.run import run as run_benchmark
+
+    out = out or Path("runs", choices["profile"])
+    results = run_benchmark(
+        Options(out, experiments=tuple(experiments.replace(",", " ").split()), **choices), say
+    )
+    print_tables(run_tables(results))
+    click.echo("\n".join(["", *results["notes"], f"Wrote report.html, results.md and results.json to {out}"]))
+
+
+@main.command()
+@click.argument("predictions", type=EXISTING)
+@click.option("--dataset", required=True, help=f"{', '.join(PUBLIC_SETS)}, or your own labelled folder.")
+@data_option(type=click.Path(path_type=Path), help="Folder with the public set.")
+@click.option("--split", type=click.Choice(["test", "tuning", "all"]), default="test")
+@click.option("--pattern", default="*", help="Which files of PREDICTIONS to take, such as '*_prob.png'.")
+@click.option("--threshold", type=click.FloatRange(0, 1, min_open=True), default=THRESHOLD)
+@click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
+def score(
+    predictions: Path,
+    dataset: str,
+    data: Path | None,
+    split: Split,
+    pattern: str,
+    threshold: float,
+    as_json: bool,
+) -> None:
+    """Score a folder of masks or probability maps, each named after its photograph."""
+    from benchmarks_seg.data.layouts import named_set
+    from benchmarks_seg.report.tables import score_tables
+    from benchmarks_seg.report.terminal import print_tables
+    from benchmarks_seg.scoring.folder import score_folder
+
+    scores = score_folder(predictions, named_set(dataset, data, split), pattern, threshold)
+    for note in scores["notes"]:
+        say(note)
+    if as_json:
+        click.echo(json.dumps(scores, indent=1))
+    else:
+        print_tables(score_tables(scores["set"], {predictions.resolve().name: [scores]}))
+
+
+@main.command()
+@click.argument("sets", nargs=-1, type=click.Choice(DOWNLOADABLE, case_sensitive=False))
+@data_option(type=FOLDER, required=True, help="Folder to save into.")
+def download(sets: tuple[str, ...], data: Path) -> None:
+    """Fetch the open sets and verify their checksums. With no set named, fetch them all."""
+    from benchmarks_seg.data.download import download_set
+
+    for key in sets or DOWNLOADABLE:
+        for path in download_set(PUBLIC_SETS[key], data):
+            click.echo(path)
+    for public in PUBLIC_SETS.values():
+        if not public.downloads:
+            say(f"{public.title} cannot be fetched for you: {public.source} and put it in {data}")

@@ -1,0 +1,1 @@
+"""Photographs and their labels: finding, reading, checking and fetching them."""

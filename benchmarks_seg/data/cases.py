@@ -1,0 +1,92 @@
+"""A case is one photograph with its labels; loading it checks that they belong together."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from benchmarks_seg.data.catalog import Role
+from benchmarks_seg.data.decode import read_mask, read_photograph
+from benchmarks_seg.data.files import DataFile
+from benchmarks_seg.data.fov import derive_fov, field_diameter_px
+from benchmarks_seg.errors import BenchmarkError
+
+MIN_FIELD_PX = 64
+MAX_VESSEL_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    image: np.ndarray  # uint8 H×W×3, RGB
+    vessels: np.ndarray  # bool H×W, like the two below
+    fov: np.ndarray
+    second: np.ndarray | None = None  # a second observer's vessels
+
+    def digests(self) -> tuple[bytes, bytes]:
+        """Of the photograph's and the labels' pixels, whatever layout and file format they came in."""
+        labels = np.packbits([self.vessels, self.fov])
+        return hashlib.sha256(self.image.tobytes()).digest(), hashlib.sha256(labels.data).digest()
+
+
+@dataclass
+class CaseFiles:
+    """The files of one case. A role has several when a set is there twice, say packed and unpacked."""
+
+    name: str
+    size: tuple[int, int] | None = None  # what the set's makers published, if known
+    files: dict[Role, list[DataFile]] = field(default_factory=dict)
+
+    def load(self) -> Case:
+        image = self._read("image", read_photograph, self.size)
+        shape = image.shape[:2]
+        vessels = self._read("label", read_mask, shape)
+        fov = self._read("fov", read_mask, shape) if "fov" in self.files else derive_fov(image)
+        second = self._read("second", read_mask, shape) if "second" in self.files else None
+        if field_diameter_px(fov) < MIN_FIELD_PX:
+            raise BenchmarkError(
+                f"{self.files.get('fov', self.files['image'])[0].path} has no field of view of "
+                f"{MIN_FIELD_PX} px or more across; replace it or take the case out"
+            )
+        share = np.count_nonzero(vessels & fov) / np.count_nonzero(fov)
+        if not 0 < share < MAX_VESSEL_SHARE:
+            raise BenchmarkError(
+                f"{self.files['label'][0].path} marks {share:.0%} of the field of view; "
+                "a label must show the vessels, white on black"
+            )
+        return Case(self.name, image, vessels, fov, second)
+
+    def _read(
+        self, role: Role, decode: Callable[[DataFile], np.ndarray], shape: tuple[int, ...] | None
+    ) -> np.ndarray:
+        first, *copies = self.files[role]
+        pixels = decode(first)
+        if shape:
+            require_size(first, pixels, shape)
+        for copy in copies:
+            if not np.array_equal(pixels, decode(copy)):
+                raise BenchmarkError(
+                    f"{first.path} and {copy.path} differ, but both read as the {role} of {self.name}; "
+                    "move one of them away"
+                )
+        return pixels
+
+
+@dataclass(frozen=True)
+class CaseSet:
+    """Cases that are used together. The title says if they are anything but a whole test set."""
+
+    key: str
+    title: str
+    loaders: dict[str, Callable[[], Case]]  # by name; a large set does not fit in memory at once
+    standard: bool = False  # a whole public test set, on which published figures can be compared
+    notes: tuple[str, ...] = ()
+
+
+def require_size(file: DataFile, pixels: np.ndarray, shape: tuple[int, ...]) -> None:
+    if pixels.shape[:2] != shape:
+        raise BenchmarkError(
+            f"{file.path} is {pixels.shape[1]}×{pixels.shape[0]} px but should be {shape[1]}×{shape[0]}; "
+            "use the file at its original size"
+        )

@@ -1,0 +1,54 @@
+"""The results as Markdown and as one HTML file that needs nothing beside it."""
+
+import base64
+import io
+import re
+from typing import Any
+
+import jinja2
+import numpy as np
+from PIL import Image
+
+from benchmarks_seg.report.figures import OUTCOME_COLOURS, Gallery, loss_figure, roc_figure
+from benchmarks_seg.report.tables import method, run_tables
+
+
+def markdown_report(results: dict[str, Any]) -> str:
+    lines = ["# Vessel segmentation benchmark", ""]
+    lines += [f"- {_markdown_text(sentence)}" for sentence in method(results) + results["notes"]]
+    for table in run_tables(results):
+        alignments = ["---" if place < table.text_columns else "---:" for place in range(len(table.header))]
+        lines += ["", f"## {_markdown_text(table.title)}", ""]
+        lines += [
+            f"| {' | '.join(map(_markdown_text, row))} |" for row in [table.header, alignments, *table.rows]
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def html_report(results: dict[str, Any], gallery: Gallery) -> str:
+    environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
+    environment.filters |= {"png": _png_address, "jpeg": _jpeg_address}
+    return environment.get_template("report.html.jinja").render(
+        method=method(results),
+        notes=results["notes"],
+        tables=run_tables(results),
+        roc_curves=[(record["title"], roc_figure(results, key)) for key, record in results["sets"].items()],
+        loss_curves=loss_figure(results),
+        gallery=gallery,
+        outcome_colours=OUTCOME_COLOURS,
+    )
+
+
+def _markdown_text(text: str) -> str:
+    # An underscore between letters or digits, as in CHASE_DB1, is never emphasis.
+    return re.sub(r"[\\`*\[\]<>|#&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+
+
+def _png_address(content: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(content).decode()}"
+
+
+def _jpeg_address(pixels: np.ndarray) -> str:
+    stream = io.BytesIO()
+    Image.fromarray(pixels).save(stream, "JPEG", quality=85, subsampling=0)  # keeps thin lines' colours
+    return f"data:image/jpeg;base64,{base64.b64encode(stream.getvalue()).decode()}"

@@ -1,0 +1,116 @@
+"""A whole run: read the data, train every experiment with every seed, score, and write the results."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from itertools import product
+from typing import Any
+
+import numpy as np
+import skimage.data
+from torch import nn
+
+import synth_fundus
+from benchmarks_seg.data.fov import derive_fov
+from benchmarks_seg.data.synthetic import synthetic_case
+from benchmarks_seg.loading import ScoredSet, load_data
+from benchmarks_seg.plan import Options, Plan, make_plan
+from benchmarks_seg.report.figures import Gallery, error_overlay, marked_overlay, thumbnail
+from benchmarks_seg.report.page import html_report, markdown_report
+from benchmarks_seg.results import Outcome, collect_results
+from benchmarks_seg.scoring.evaluator import Reference, evaluate
+from benchmarks_seg.settings import BATCH_SIZE, PATCH_PX, RESULTS_FORMAT_VERSION, THRESHOLD, Recipe
+from benchmarks_seg.storage import check_folder, claim_folder, write_json, write_whole
+from benchmarks_seg.training.device import choose_device
+from benchmarks_seg.training.inference import vessel_probability
+from benchmarks_seg.training.inputs import network_input
+from benchmarks_seg.training.networks import count_parameters
+from benchmarks_seg.training.patches import Batches
+from benchmarks_seg.training.trainer import train
+
+ILLUSTRATED_IMAGES = 2  # the first of each set, so that nobody picks them
+
+
+def run(options: Options, say: Callable[[str], None] = print) -> dict[str, Any]:
+    """Returns what it writes to results.json. Whatever is wrong with the input comes out before training."""
+    device = choose_device(options.device)
+    plan = make_plan(options)
+    settings = _settings(options, plan)
+    check_folder(options.out, settings)
+    parameters = {name: count_parameters(name) for name in {each.network for each in plan.experiments}}
+    synthetic_record = _synthetic_record(options, plan)
+    data = load_data(plan)
+    settings |= {"training_data": data.training_record, "synthetic_data": synthetic_record}
+    with claim_folder(options.out, settings):
+        for note in plan.notes:
+            say(note)
+        gallery: Gallery = {}
+        outcomes: dict[str, list[Outcome]] = {experiment.name: [] for experiment in plan.experiments}
+        for experiment, seed in product(plan.experiments, settings["seeds"]):
+            say(f"Training {experiment.name} with seed {seed}: {plan.recipe.steps} steps on {device}")
+            batches = Batches(data.training, experiment, plan.recipe, options.preset, seed)
+            checkpoint = f"checkpoints/{experiment.name}-seed{seed}.safetensors"
+            network, progress = train(batches, options.out / checkpoint, device)
+            shown = gallery if seed == options.first_seed else {}
+            evaluations = {
+                key: evaluate(_predict_set(network, scored, plan.recipe, experiment.name, shown))
+                for key, scored in data.scored.items()
+            }
+            if not plan.has_real_scores:
+                _segment_example(network, plan.recipe, experiment.name, shown)
+            outcomes[experiment.name].append(Outcome(seed, checkpoint, progress, evaluations))
+        results = collect_results(settings, plan, data, parameters, outcomes, device)
+        write_json(options.out / "results.json", results)
+        write_whole(options.out / "results.md", markdown_report(results).encode())
+        write_whole(options.out / "report.html", html_report(results, gallery).encode())
+    return results
+
+
+def _settings(options: Options, plan: Plan) -> dict[str, Any]:
+    return {
+        "format_version": RESULTS_FORMAT_VERSION,
+        "profile": options.profile,
+        "tuning": options.tuning,
+        "recipe": asdict(plan.recipe),
+        "experiments": [asdict(experiment) for experiment in plan.experiments],
+        "seeds": list(range(options.first_seed, options.first_seed + options.seeds)),
+        "batch_size": BATCH_SIZE,
+        "patch_px": PATCH_PX,
+        "threshold": THRESHOLD,
+        "scored_sets": [cases.title for cases in plan.scored],
+    }
+
+
+def _synthetic_record(options: Options, plan: Plan) -> dict[str, Any] | None:
+    """The first photograph's digest keeps a run from resuming on a generator that has been edited since."""
+    if not any(experiment.synthetic_patches for experiment in plan.experiments):
+        return None
+    first = synthetic_case(options.preset, options.first_seed, "train", 0)
+    return {
+        "preset": options.preset,
+        "generator_version": synth_fundus.GENERATOR_VERSION,
+        "first_image_sha256": first.digests()[0].hex(),
+    }
+
+
+def _predict_set(
+    network: nn.Module, scored: ScoredSet, recipe: Recipe, caption: str, gallery: Gallery
+) -> Iterator[tuple[Reference, np.ndarray]]:
+    """Yields the predictions one by one, and adds the first few to the gallery."""
+    for place, case in enumerate(scored.cases):
+        vessels, fov = case.reference.masks()
+        probability = vessel_probability(network, case.image, fov, recipe)
+        if place < ILLUSTRATED_IMAGES:
+            row = gallery.setdefault(f"{scored.record['title']}: {case.reference.name}", {})
+            row.setdefault("photograph", case.thumbnail)
+            row[caption] = error_overlay(vessels & fov, probability >= THRESHOLD)
+        yield case.reference, probability
+
+
+def _segment_example(network: nn.Module, recipe: Recipe, caption: str, gallery: Gallery) -> None:
+    """Shows the network on one real eye when there is no real set to score."""
+    photograph = skimage.data.retina()
+    fov = derive_fov(photograph)
+    probability = vessel_probability(network, network_input(photograph, fov, recipe), fov, recipe)
+    row = gallery.setdefault("scikit-image's retina (Mikael Häggström, CC0), which has no label", {})
+    row.setdefault("photograph", thumbnail(photograph))
+    row[caption] = marked_overlay(probability >= THRESHOLD)

@@ -1,0 +1,1 @@
+"""Scores of vessel probabilities against labels. Nothing here needs a model."""

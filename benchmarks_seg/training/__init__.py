@@ -1,0 +1,1 @@
+"""Networks, the patches they learn from, and the training loop."""

@@ -1,0 +1,60 @@
+"""A network's weights and how far its training has come, in one safetensors file."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.settings import Recipe
+from benchmarks_seg.storage import write_whole
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Progress:
+    losses: list[float] = field(default_factory=list)  # one for each step taken
+    seconds: float = 0
+    seconds_waiting_for_data: float = 0
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    network: str
+    recipe: Recipe
+    progress: Progress
+    weights: dict[str, Tensor]
+    optimizer: dict[str, Tensor]  # empty once training has finished
+
+    def save(self, path: Path) -> None:
+        tensors = {
+            f"{group}/{name}": tensor.cpu().contiguous()
+            for group, members in (("weights", self.weights), ("optimizer", self.optimizer))
+            for name, tensor in members.items()
+        }
+        header = {
+            "format_version": FORMAT_VERSION,
+            "network": self.network,
+            "recipe": asdict(self.recipe),
+            "progress": asdict(self.progress),
+        }
+        write_whole(path, save(tensors, {"benchmarks_seg": json.dumps(header)}))
+
+    @classmethod
+    def load(cls, path: Path) -> "Checkpoint":
+        groups: dict[str, dict[str, Tensor]] = {"weights": {}, "optimizer": {}}
+        try:
+            with safe_open(path, "pt") as file:
+                header = json.loads(file.metadata()["benchmarks_seg"])
+                if header["format_version"] > FORMAT_VERSION:
+                    raise BenchmarkError(f"{path} was written by a newer release; upgrade synth-fundus")
+                for key in file.keys():  # noqa: SIM118 (not a dict)
+                    group, name = key.split("/", 1)
+                    groups[group][name] = file.get_tensor(key)
+        except (SafetensorError, KeyError, TypeError) as error:
+            raise BenchmarkError(f"{path} is not a whole checkpoint; delete it to train it again") from error
+        return cls(header["network"], Recipe(**header["recipe"]), Progress(**header["progress"]), **groups)

@@ -1,0 +1,94 @@
+"""The training loop."""
+
+import math
+import os
+import time
+from pathlib import Path
+
+import cv2
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.utils.data import DataLoader
+from tqdm import tqdm
+
+from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.training.checkpoint import Checkpoint, Progress
+from benchmarks_seg.training.device import has_bfloat16, logits_of, to_device
+from benchmarks_seg.training.networks import build_network
+from benchmarks_seg.training.optimizer import Optimizer
+from benchmarks_seg.training.patches import LANES, Batches
+
+SAVE_EVERY_S = 15
+
+
+def train(batches: Batches, path: Path, device: torch.device) -> tuple[nn.Module, Progress]:
+    """Trains to the recipe's last step, going on from the checkpoint at `path` if there is one."""
+    recipe, experiment = batches.recipe, batches.experiment
+    torch.backends.cudnn.deterministic = True
+    torch.manual_seed(batches.seed)
+    network = to_device(build_network(experiment.network), device)
+    optimizer = Optimizer(network, recipe)
+    progress = Progress()
+    if path.exists():
+        checkpoint = Checkpoint.load(path)
+        network.load_state_dict(checkpoint.weights)
+        optimizer.restore(checkpoint.optimizer)
+        progress = checkpoint.progress
+
+    steps = range(len(progress.losses), recipe.steps)
+    if not steps:
+        return network, progress
+    bfloat16 = has_bfloat16(device)
+    loader = _loader(batches, steps, device)
+    bar = tqdm(loader, path.stem, recipe.steps, initial=steps.start, unit="step", disable=None)
+    saved_at = asked_at = time.perf_counter()
+    for step, batch in enumerate(bar, steps.start):
+        progress.seconds_waiting_for_data += time.perf_counter() - asked_at
+        _seed_dropout(batches.seed * recipe.steps + step, device)
+        images, vessels, fov = (tensor.to(device, non_blocking=True) for tensor in batch)
+        loss = _loss(logits_of(network, images, bfloat16), vessels / 255, fov / 255, recipe.dice_weight)
+        optimizer.descend(loss, step)
+        progress.losses.append(round(loss.item(), 4))
+        if not math.isfinite(progress.losses[-1]):
+            raise BenchmarkError(f"{path.stem} diverged at step {step}; choose another --network")
+        progress.seconds += time.perf_counter() - asked_at
+        finished = step == steps[-1]
+        if finished or time.perf_counter() - saved_at > SAVE_EVERY_S:
+            state = {} if finished else optimizer.state()
+            Checkpoint(experiment.network, recipe, progress, network.state_dict(), state).save(path)
+            saved_at = time.perf_counter()
+        asked_at = time.perf_counter()
+    return network, progress
+
+
+def _loss(logits: Tensor, vessels: Tensor, fov: Tensor, dice_weight: float) -> Tensor:
+    """Cross-entropy plus soft Dice loss, both inside the field of view."""
+    cross_entropy = binary_cross_entropy_with_logits(logits, vessels, fov, reduction="sum") / (fov.sum() + 1)
+    marked = logits.sigmoid() * fov
+    dice = 2 * (marked * vessels).sum() / (marked.sum() + (vessels * fov).sum() + 1)
+    return cross_entropy + dice_weight * (1 - dice)
+
+
+def _seed_dropout(seed: int, device: torch.device) -> None:
+    """Seeding every step leaves no random state for a checkpoint to hold."""
+    (torch.default_generator if device.type == "cpu" else torch).manual_seed(seed)
+
+
+def _loader(batches: Batches, steps: range, device: torch.device) -> DataLoader:
+    """A worker for every eight cores keeps ahead of a CPU; an accelerator gets all that fit."""
+    cores = os.cpu_count() or 1
+    wanted = torch.get_num_threads() // 8 + 1 if device.type == "cpu" else max(1, cores - 1)
+    return DataLoader(
+        batches,
+        batch_size=None,
+        sampler=steps,
+        num_workers=max(count for count in range(1, wanted + 1) if LANES % count == 0),
+        worker_init_fn=_start_worker,
+        prefetch_factor=4,
+        pin_memory=device.type == "cuda",
+    )
+
+
+def _start_worker(_: int) -> None:
+    cv2.setNumThreads(0)  # any other number hangs after a fork

@@ -1,0 +1,122 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+import torch
+
+from benchmarks_seg.data.cases import Case
+from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.settings import PROFILES, Experiment, Recipe
+from benchmarks_seg.training import checkpoint, patches, trainer
+from benchmarks_seg.training.checkpoint import Checkpoint, Progress
+from benchmarks_seg.training.inference import vessel_probability
+from benchmarks_seg.training.inputs import NEUTRAL, network_input
+from benchmarks_seg.training.networks import count_parameters
+from benchmarks_seg.training.patches import Batches, Source
+
+CPU = torch.device("cpu")
+RECIPE = Recipe(steps=4, field_px=97)
+
+
+@pytest.fixture
+def case(drawn):
+    image, vessels, fov = drawn.eye("a")
+    return Case("a", image, vessels > 0, fov > 0)
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(Experiment, "real_patches", 2)
+
+
+def test_paper_networks_have_the_published_sizes():
+    assert count_parameters("paper-small") == 96_561
+    assert count_parameters("paper-large") == 24_808_129
+
+
+def test_any_smp_network_is_built_by_name():
+    assert count_parameters("fpn:mobilenet_v2") > 1e6
+    with pytest.raises(BenchmarkError, match="unet:resnet18"):
+        count_parameters("unet:no-such-encoder")
+
+
+def test_input_hardly_depends_on_resolution_or_exposure(case):
+    plain = network_input(case.image, case.fov, RECIPE)
+    tripled, fov = (pixels.repeat(3, axis=0).repeat(3, axis=1) for pixels in (case.image, case.fov))
+    other = network_input(tripled // 2, fov, RECIPE)
+    assert other.shape == plain.shape
+    assert cv2.absdiff(plain, other).mean() < 1.5
+    assert np.all(plain[~case.fov] == NEUTRAL)
+    assert plain[case.vessels].mean() < NEUTRAL - 20
+
+
+def test_labels_move_with_their_patches(case):
+    images, vessels, fov = Batches([Source.from_case(case, RECIPE)], Experiment("real", 0), RECIPE, "", 0)[0]
+    assert images.shape == (32, 128, 128, 3)
+    for green, label, inside in zip(images[..., 1], vessels, fov > 0, strict=True):
+        assert np.corrcoef(green[inside], label[inside])[0, 1] < -0.6
+
+
+def test_mixed_batch_is_half_real_and_depends_on_seed_and_step_alone(case, monkeypatch):
+    asked = []
+    generate = patches.synthetic_case
+    monkeypatch.setattr(patches, "synthetic_case", lambda *key: asked.append(key) or generate(*key))
+    unlabelled = Source.from_case(replace(case, vessels=np.zeros_like(case.vessels)), RECIPE)
+
+    def batches(seed):
+        return Batches([unlabelled], Experiment("mixed", 16), RECIPE, "realistic", seed)
+
+    used = batches(0)
+    earlier = [used[step] for step in (0, 8)]
+    batch = used[16]
+    assert len(asked) == len(set(asked))
+    assert {split for _, _, split, _ in asked} == {"train"}
+    assert batch[1].any(axis=(1, 2)).tolist() == [False] * 16 + [True] * 16
+    assert all(map(np.array_equal, batch, batches(0)[16]))
+    assert not np.array_equal(earlier[0][0], earlier[1][0])
+    assert not np.array_equal(earlier[0][0], batches(1)[0][0])
+
+
+@pytest.mark.parametrize(("profile", "network"), [("standard", "default"), ("paper", "paper-small")])
+def test_interrupted_training_ends_with_the_same_weights(
+    case, small_batches, tmp_path, monkeypatch, profile, network
+):
+    recipe = replace(PROFILES[profile].recipe, steps=4, field_px=97)
+    batches = Batches([Source.from_case(case, recipe)], Experiment("real", 0, network), recipe, "", 0)
+    straight, straight_progress = trainer.train(batches, tmp_path / "straight", CPU)
+
+    def save_then_stop(self, path, save=Checkpoint.save):
+        save(self, path)
+        if len(self.progress.losses) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(trainer, "SAVE_EVERY_S", 0)
+    monkeypatch.setattr(Checkpoint, "save", save_then_stop)
+    with pytest.raises(KeyboardInterrupt):
+        trainer.train(batches, tmp_path / "stopped", CPU)
+    resumed, progress = trainer.train(batches, tmp_path / "stopped", CPU)
+    assert progress.losses == straight_progress.losses
+    torch.testing.assert_close(resumed.state_dict(), straight.state_dict(), rtol=0, atol=0)
+
+
+def test_default_network_learns_to_find_vessels(case, small_batches, drawn, tmp_path):
+    recipe = replace(RECIPE, steps=60)
+    batches = Batches([Source.from_case(case, recipe)], Experiment("real", 0), recipe, "", 0)
+    network, _ = trainer.train(batches, tmp_path / "network", CPU)
+    image, vessels, fov = (pixels.repeat(2, axis=0).repeat(2, axis=1) for pixels in drawn.eye("unseen"))
+    marked = vessel_probability(network, network_input(image, fov > 0, recipe), fov > 0, recipe) >= 0.5
+    assert 2 * np.sum(marked & (vessels > 0)) / (marked.sum() + np.sum(vessels > 0)) > 0.8
+    assert not marked[fov == 0].any()
+
+
+def test_newer_and_damaged_checkpoints_are_named(tmp_path, monkeypatch):
+    path = tmp_path / "network.safetensors"
+    Checkpoint("default", RECIPE, Progress([0.5]), {"weight": torch.ones(3)}, {}).save(path)
+    assert Checkpoint.load(path).recipe == RECIPE
+    monkeypatch.setattr(checkpoint, "FORMAT_VERSION", 0)
+    with pytest.raises(BenchmarkError, match="newer release"):
+        Checkpoint.load(path)
+    path.write_bytes(path.read_bytes()[:-5])
+    with pytest.raises(BenchmarkError, match="not a whole checkpoint"):
+        Checkpoint.load(path)
