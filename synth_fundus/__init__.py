@@ -1,5 +1,8 @@
 """Unlimited synthetic retinal photographs with exact labels, from a seed."""
 
+from importlib import import_module
+from types import ModuleType
+
 from . import datasets_hook
 from .config import Config, SettingError
 from .generator import generate
@@ -9,3 +12,10 @@ from .version import GENERATOR_VERSION, __version__
 datasets_hook.install()
 
 __all__ = ["GENERATOR_VERSION", "Config", "Sample", "SettingError", "__version__", "generate"]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`synth_fundus.torch` imports torch, so it loads on first use."""
+    if name != "torch":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(".torch", __name__)

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from .builders import folder, sheet
-from .config import PRESETS, SETTINGS, SPLITS, SettingError, check_integer
+from .config import PRESETS, SETTINGS, SPLITS, Config, SettingError, check_integer
 from .generator import Source
 from .parallel import MAX_WORKERS, usable_cores
 from .version import GENERATOR_VERSION, __version__
@@ -30,7 +30,7 @@ def _numbers(kind: type, separators: str, example: str) -> Callable[[str], Any]:
 
 
 def _setting_option(name: str) -> Callable[[Command], Command]:
-    rules, default = SETTINGS[name].metadata, SETTINGS[name].default
+    rules, default = SETTINGS[name].metadata, getattr(Config(), name)
     kind: Any
     if "choices" in rules:
         kind, metavar, shown = str, "|".join(rules["choices"]), default

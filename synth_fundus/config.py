@@ -5,7 +5,6 @@ import operator
 import reprlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -149,8 +148,8 @@ def _check_range(name: str, value: object, limits: Range) -> Range:
     for end in (low, high):
         if (
             isinstance(end, bool)
-            or not isinstance(end, float | int | Real)
-            or not limits[0] <= float(end) <= limits[1]
+            or not isinstance(end, float | int | np.floating | np.integer)
+            or not limits[0] <= end <= limits[1]
         ):
             raise _refusal(name, f"a number or a (low, high) pair from {limits[0]} to {limits[1]}", value)
     if low > high:

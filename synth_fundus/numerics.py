@@ -48,6 +48,12 @@ def direction(angle: float) -> tuple[float, float]:
 
 
 @inline
+def widened(index: Any) -> Any:
+    """As int64, so that a kernel is compiled once and not for each integer type."""
+    return np.int64(index)
+
+
+@inline
 def length(x: Real, y: Real) -> Real:
     return np.sqrt(x * x + y * y)
 

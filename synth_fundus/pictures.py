@@ -32,9 +32,9 @@ def _palette(label: str) -> np.ndarray:
 
 
 def encode_photograph(image: np.ndarray, compress: bool = True) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), _PACKED if compress else _STORED)[
-        1
-    ].tobytes()
+    # Not cvtColor, which starts a thread pool that a forked worker would inherit.
+    bgr = cv2.merge(cv2.split(image)[::-1])
+    return cv2.imencode(".png", bgr, _PACKED if compress else _STORED)[1].tobytes()
 
 
 def encode_label(label: str, classes: np.ndarray) -> bytes:

@@ -16,7 +16,8 @@ from .pictures import LABELS, encode_label, encode_photograph, panel
 class Graph(TypedDict):
     """The whole artery and vein trees, beyond the frame too. A node comes after its parent."""
 
-    xy: np.ndarray  # float32 N×2, pixels
+    x: np.ndarray  # float32, pixels
+    y: np.ndarray
     parent: np.ndarray  # int32; -1 for the two roots
     radius: np.ndarray  # float32, pixels
     kind: np.ndarray  # uint8: 1 artery, 2 vein
@@ -59,7 +60,7 @@ class Sample:
         }
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write image.png, a PNG for each label, graph.npz and metadata.json. Other files are never replaced."""
+        """Write a PNG for the image and each label, graph.npz and metadata.json, replacing no other file."""
         contents = {**self.encode(), "metadata.json": json.dumps(self.record(), indent=2).encode()}
         files = {Path(folder, name): content for name, content in contents.items()}
         for path, content in files.items():

@@ -122,8 +122,10 @@ def _join(
     slant *= 1 + 0.5 * jitter(key, -3)
     side = 1.0 if y > 0 else -1.0
     heading_x = heading_y = drift = 0.0
+    node, distance = -1, reach
     for step in range(MAX_STEPS):
-        node, distance = nearest_node(forest, kind, x, y, reach)
+        if step % 3 == 0 or distance < 5 * STEP_MM:  # from afar, the goal changes slowly
+            node, distance = nearest_node(forest, kind, x, y, distance + 1e-6)
         if node < 0 or (x < disc_x - 1 and min(y * side, forest.y[node] * side) < 0):  # the halves stay apart
             return -1
         path[step, 0], path[step, 1] = x, y
@@ -141,7 +143,7 @@ def _join(
             1.2 * heading_x + want_x - drift * want_y, 1.2 * heading_y + want_y + drift * want_x
         )
         x, y = x + STEP_MM * heading_x, y + STEP_MM * heading_y
-        reach = length(forest.x[node] - x, forest.y[node] - y) + 1e-6
+        distance = length(forest.x[node] - x, forest.y[node] - y)
     return -1
 
 
@@ -149,7 +151,7 @@ def _join(
 def _graft(forest: Forest, path: np.ndarray, last: int, kind: int, node: int) -> int:
     if forest.children[node] > 1:  # forks are two-way
         node = forest.parent[node]
-    if last < 1 or node < 0 or forest.children[node] > 1 or forest.count[0] + last >= CAPACITY:
+    if last < 1 or node < 0 or forest.children[node] > 1 or forest.used[0] + last >= CAPACITY:
         return -1
     along_x, along_y = _downstream(forest, node)
     leave_x, leave_y = unit(path[last - 1, 0] - forest.x[node], path[last - 1, 1] - forest.y[node])

@@ -22,7 +22,7 @@ class Forest(NamedTuple):
     flow: np.ndarray  # what the node itself supplies; a plain node has 1
     first_in_cell: np.ndarray  # [kind - 1, row, column]
     next_in_cell: np.ndarray
-    count: np.ndarray  # one element: the nodes in use
+    used: np.ndarray  # one element: how many nodes there are
 
 
 def empty_forest() -> Forest:
@@ -35,7 +35,7 @@ def empty_forest() -> Forest:
         flow=np.empty(CAPACITY),
         first_in_cell=np.full((2, CELLS, CELLS), -1, np.int32),
         next_in_cell=np.empty(CAPACITY, np.int32),
-        count=np.zeros(1, np.int64),
+        used=np.zeros(1, np.int64),
     )
 
 
@@ -46,8 +46,8 @@ def _cell(mm: float) -> int:
 
 @kernel
 def add_node(forest: Forest, kind: int, parent: int, x: float, y: float) -> int:
-    node = forest.count[0]
-    forest.count[0] += 1
+    node = forest.used[0]
+    forest.used[0] += 1
     forest.x[node], forest.y[node] = x, y
     forest.parent[node], forest.kind[node] = parent, kind
     forest.children[node], forest.flow[node] = 0, 1.0

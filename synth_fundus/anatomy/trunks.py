@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiled import kernel
-from ..numerics import RADIANS_PER_DEGREE, direction, length, unit
+from ..numerics import RADIANS_PER_DEGREE, direction, length, unit, widened
 from ..scene import ARTERY, VEIN, Disc
 from ..streams import Stream
 from .forest import STEP_MM, Forest, add_node
@@ -26,7 +26,7 @@ def lay_trunks(forest: Forest, disc: Disc, stream: Stream) -> None:
             forest,
             kind,
             -1,
-            entry_x + lane * stream.uniform(0.05, 0.16) - 0.1,
+            entry_x + lane * stream.uniform(0.03, 0.15) - 0.15,
             entry_y + stream.uniform(-0.1, 0.1),
         )
         for kind, lane in ((ARTERY, 1), (VEIN, -1))
@@ -41,7 +41,7 @@ def _lay_half(forest: Forest, disc: Disc, roots: dict[int, int], side: int, stre
     arcades, stems = {}, {}
     for lane, kind in zip((-1, 1), _either_order(stream), strict=True):
         x, y = forest.x[roots[kind]], forest.y[roots[kind]]
-        fork = (x + stream.uniform(0.0, 0.3), y + side * disc.half_height * stream.uniform(0.35, 0.8))
+        fork = (x + stream.uniform(-0.05, 0.5), y + side * disc.half_height * stream.uniform(0.3, 0.75))
         stems[kind] = _lay(forest, roots[kind], [fork])
         course = _arcade(disc, side, height, flare, lane * stream.uniform(0.15, 0.7), stream)
         arcades[kind] = _lay(forest, stems[kind][-1], course, PERIPHERAL_FLOW)
@@ -113,7 +113,7 @@ def _to_fovea(forest: Forest, start: int, bearing_deg: float, stream: Stream) ->
 
 def _lay(forest: Forest, node: int, waypoints: list[Point], outflow: float = 1.0) -> range:
     """Grow a vessel from a node; returns its nodes."""
-    first = int(forest.count[0])
+    first = int(forest.used[0])
     tip = _steer_through(forest, node, np.array(waypoints))
     forest.flow[tip] = outflow
     return range(first, tip + 1)
@@ -129,5 +129,5 @@ def _steer_through(forest: Forest, node: int, waypoints: np.ndarray) -> int:
             want_x, want_y = unit(goal_x - x, goal_y - y)
             heading_x, heading_y = unit(heading_x + STEERING * want_x, heading_y + STEERING * want_y)
             x, y = x + STEP_MM * heading_x, y + STEP_MM * heading_y
-            node = add_node(forest, np.int64(forest.kind[node]), node, x, y)
+            node = add_node(forest, widened(forest.kind[node]), node, x, y)
     return node

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..compiled import kernel
-from ..numerics import exp, length, log, smoothstep, unit
+from ..numerics import bump, exp, length, log, smoothstep, unit
 from ..scene import ARTERY, Disc, VesselGraph
 from ..streams import Stream, jitter, noise
 from .branches import grow_branches
@@ -23,7 +23,7 @@ def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> Vess
     forest = empty_forest()
     lay_trunks(forest, disc, stream.branch("trunks"))
     grow_branches(forest, disc.x, drawn["vessel_density"], stream.branch("branches"))
-    count = forest.count[0]
+    count = forest.used[0]
     graph = VesselGraph(
         xy=np.column_stack((forest.x[:count], forest.y[:count])),
         parent=forest.parent[:count].copy(),
@@ -33,7 +33,7 @@ def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> Vess
     _set_radii(
         graph, forest.flow[:count], drawn["artery_diameter_um"] / 2000, drawn["vein_diameter_um"] / 2000
     )
-    _balance_forks(graph, np.zeros((count, 4)))
+    _balance_forks(graph, disc.x, np.zeros((count, 4)))
     _wind(graph, drawn["tortuosity"], stream.key(), np.zeros((count, 8)))
     for array in graph:
         array.flags.writeable = False
@@ -61,7 +61,7 @@ def _set_radii(graph: VesselGraph, flow: np.ndarray, artery_radius: float, vein_
 
 
 @kernel
-def _balance_forks(graph: VesselGraph, work: np.ndarray) -> None:
+def _balance_forks(graph: VesselGraph, disc_x: float, work: np.ndarray) -> None:
     """Pull every segment taut with a force that goes as its cross-section.
 
     That is the condition for least blood volume: equal branches part in a Y, and a twig leaves a
@@ -73,7 +73,8 @@ def _balance_forks(graph: VesselGraph, work: np.ndarray) -> None:
     for node in range(len(xy) - 1, -1, -1):
         radius, parent = graph.radius[node], graph.parent[node]
         tension[node] = radius * radius
-        span = 0.6 + 65 * radius  # nodes over which a pull is felt
+        # The nodes over which a pull is felt; fewer on the disc, where the cup holds the stems to its wall.
+        span = 0.6 + 65 * radius * (1 - 0.75 * bump(length(xy[node, 0] - disc_x, xy[node, 1])))
         spring = tension[node] / (span * span) * (1.0 if stiffness[node] else 100.0)  # tips stay put
         stiffness[node] += spring
         pull_x[node] += spring * xy[node, 0]

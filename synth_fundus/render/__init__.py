@@ -39,7 +39,8 @@ def render(scene: Scene, size: tuple[int, int], label_style: str, metadata: dict
         disc_xy=to_pixels(view, scene.disc.x, 0.0),
         fovea_xy=to_pixels(view, 0.0, 0.0),
         graph=Graph(
-            xy=nodes[:, X : Y + 1].copy(),
+            x=nodes[:, X].copy(),
+            y=nodes[:, Y].copy(),
             parent=scene.vessels.parent.copy(),
             radius=nodes[:, RADIUS].copy(),
             kind=scene.vessels.kind.copy(),

@@ -11,15 +11,15 @@ from .background import SHEEN, grid_row
 from .view import View, to_retina
 
 # Feature size in mm and strength in log intensity of each octave of the pigment's grain.
-GRAIN = ((0.065, 0.02), (0.03, 0.014), (0.013, 0.012))
+GRAIN = ((0.065, 0.025), (0.026, 0.018), (0.013, 0.012))
 # Bundles to the radian as they leave the disc, their width in mm at the arcades, and their strength.
-STRIATION = ((30.0, 0.1, 0.045), (85.0, 0.035, 0.06))
+STRIATION = ((30.0, 0.1, 0.045), (85.0, 0.028, 0.06))
 
 
 @inline
 def _resolved(feature_mm: float, view: View) -> float:
     """Fades a texture out before pixels become too coarse for it."""
-    return smoothstep(feature_mm / view.mm_per_px - 1.0)
+    return smoothstep(1.5 * (feature_mm / view.mm_per_px - 1.3))
 
 
 @inline

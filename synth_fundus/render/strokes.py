@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiled import inline, kernel
-from ..numerics import Real, clamp01, f32, length, lerp, unit
+from ..numerics import Real, clamp01, f32, length, lerp, unit, widened
 from .view import span
 
 LONGEST_STROKE_PX = 9.0
@@ -53,14 +53,14 @@ def _cut(
 ) -> None:
     stroke = 0
     for node in range(len(parent)):
-        above = np.int64(parent[node])
+        above = widened(parent[node])
         if above < 0 or not wanted[node]:
             continue
         carries_on = heir[above] == node
-        before = np.int64(parent[above]) if carries_on and parent[above] >= 0 else above
+        before = widened(parent[above]) if carries_on and parent[above] >= 0 else above
         chord = _heading(nodes, above, node)
         leaving = _heading(nodes, before, node)
-        arriving = _heading(nodes, above, np.int64(heir[node]) if heir[node] >= 0 else node)
+        arriving = _heading(nodes, above, widened(heir[node]) if heir[node] >= 0 else node)
         pieces, distance = _pieces(nodes, node, above), _distance(nodes, node, above)
         for piece in range(pieces):
             for end in range(2):

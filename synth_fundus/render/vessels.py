@@ -15,7 +15,7 @@ SATURATED_ABSORBANCE = 0.74
 HALF_SATURATION_RADIUS_MM = 0.045
 ARTERY_RED = 0.6  # oxygenated blood absorbs less red
 REFLEX_RADIUS_MM = (0.018, 0.05)  # the reflex appears over this range of calibres
-ARTERY_REFLEX, VEIN_REFLEX = 0.42, 0.18  # share of the absorbance that it takes back
+ARTERY_REFLEX, VEIN_REFLEX = 0.5, 0.22  # share of the absorbance that it takes back
 REFLEX_WIDTH = 0.3  # of the vessel's
 REFLEX = KIND + 1  # one more column in the node table
 
@@ -48,10 +48,10 @@ def _project(
         absorbance *= tissue.artery_contrast if kind == ARTERY else 1.0
         # Vessels dip in and out of the nerve-fibre layer, the small ones most.
         absorbance *= 1 + (0.12 + 0.3 * bump(radius / 0.025)) * noise(tissue.key + kind, 2.2 * x, 2.2 * y)
-        absorbance *= 1 + 0.55 * bump(
-            length(x - disc.x, y) / disc.half_width
-        )  # light comes back through them
-        absorbance *= 0.25 if graph.parent[node] < 0 else 1.0  # the stems rise from the depth of the cup
+        # On the disc, more of the light has passed through them twice.
+        absorbance *= 1 + 0.55 * bump(length(x - disc.x, y) / disc.half_width)
+        root = graph.xy[kind - 1]  # the stems rise from the depth of the cup
+        absorbance *= 1 - 0.6 * bump(length(x - root[0], y - root[1]) / 0.14)
         reflex = tissue.central_reflex * (ARTERY_REFLEX if kind == ARTERY else VEIN_REFLEX)
         reflex *= smoothstep((radius - REFLEX_RADIUS_MM[0]) / (REFLEX_RADIUS_MM[1] - REFLEX_RADIUS_MM[0]))
         reflex *= 1 + 0.6 * noise(tissue.key + 2 + kind, 3 * x, 3 * y)

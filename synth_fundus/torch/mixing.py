@@ -110,7 +110,7 @@ def _joined(real: list[Any], synthetic: list[Any]) -> list[Any]:
 
 
 def _like(ours: Any, theirs: Any, name: str, is_image: bool = True) -> Any:
-    """Our item in the form of the user's. Labels are recast; images never, as their scale would be a guess."""
+    """Our item in the user's form. Labels are recast; images never, as their scale would be a guess."""
     if isinstance(theirs, Mapping) and isinstance(ours, Mapping) and set(theirs) == set(ours):
         return {key: _like(ours[key], theirs[key], key, is_image and "image" in key) for key in theirs}
     if isinstance(theirs, Sequence) and isinstance(ours, tuple | list) and len(theirs) == len(ours):

@@ -15,13 +15,14 @@ from .turns import SharedStream, Turn
 EYES_PER_BLOCK = 16  # taken in turn, so that a batch of 16 shows 16 eyes
 EYES_PER_EPOCH = 2**40
 MAX_PATCHES_PER_EYE = 1024
+COVER = 1.6  # 32 patches of 128×128 from a frame of the default size
 PLACING_TRIES = 20
 
 
 class SynthPatches(SharedStream):
     """Patches of ever new eyes, as (image, target). No eye comes twice, across workers, ranks or epochs.
 
-    Patches are centred in the field of view. By default an eye gives as many as would tile its frame.
+    Patches are centred in the field of view. By default an eye gives enough to cover its frame 1.6 times.
     The other arguments are those of `SynthFundus`.
     """
 
@@ -48,7 +49,9 @@ class SynthPatches(SharedStream):
             )
         places = (frame[0] - height + 1) * (frame[1] - width + 1)
         if patches_per_eye is None:
-            patches_per_eye = min(frame[0] * frame[1] // (height * width), MAX_PATCHES_PER_EYE)
+            patches_per_eye = min(
+                int(COVER * frame[0] * frame[1] / (height * width)), MAX_PATCHES_PER_EYE, places
+            )
         self._per_eye = check_integer("patches_per_eye", patches_per_eye, 1, min(places, MAX_PATCHES_PER_EYE))
 
     def __iter__(self) -> Iterator[Item]:

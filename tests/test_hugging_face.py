@@ -1,0 +1,139 @@
+import resource
+
+import datasets
+import numpy as np
+import pytest
+from datasets.distributed import split_dataset_by_node
+from torch.utils.data import DataLoader
+
+from synth_fundus import SettingError, generate
+from synth_fundus.builders import hugging_face
+from synth_fundus.config import PRESETS
+from synth_fundus.pictures import PICTURES
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(*arguments, **keywords):
+        small = {"size": 64, "num_samples": 6, "cache_dir": str(tmp_path)}
+        return datasets.load_dataset("synth_fundus", *arguments, **small | keywords)
+
+    return load
+
+
+def indices(rows):
+    return [int(row["metadata"]["index"]) for row in rows]
+
+
+def check_row(row, sample):
+    for name in PICTURES:
+        assert np.array_equal(row[name], getattr(sample, name))
+    for name, column in sample.graph.items():
+        assert np.array_equal(row["graph"][name], column)
+    assert (tuple(row["disc_xy"]), tuple(row["fovea_xy"])) == (sample.disc_xy, sample.fovea_xy)
+    assert row["metadata"] == sample.metadata
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("streaming", [False, True])
+def test_rows_are_the_samples_of_generate(load, streaming, preset):
+    splits = load(preset, seed=3, label_style="traced", streaming=streaming)
+    assert list(splits) == ["train", "validation", "test"]
+    for split, rows in splits.items():
+        assert indices(rows) == list(range(6))
+        check_row(list(rows)[4], generate(3, 4, split, preset, size=64, label_style="traced"))
+
+
+def test_processes_and_slices(load):
+    rows = load(split="test[2:5]", num_proc=2, num_samples={"test": 7})
+    assert indices(rows) == [2, 3, 4]
+    check_row(rows[2], generate(0, 4, "test", size=64))
+
+
+def test_the_cache_is_keyed_by_what_decides_the_pixels(load, monkeypatch):
+    def cache(*arguments, **keywords):
+        return load(*arguments, split="train", **{"num_samples": 1} | keywords).cache_files[0]["filename"]
+
+    usual = cache()
+    assert usual == cache("realistic", seed=np.int64(0), size=[64, 64], field_deg=(30, 60))
+    others = [
+        cache(seed=1),
+        cache(haze=0.1),
+        cache(size=65),
+        cache(num_samples=2),
+        cache(label_style="traced"),
+    ]
+    monkeypatch.setattr("synth_fundus.generator.GENERATOR_VERSION", 999)
+    assert len({usual, *others, cache()}) == 7
+
+
+def test_nodes_and_workers_share_a_stream_out(load):
+    stream = load(split="train", streaming=True, num_samples=50).select_columns("metadata")
+    shares = [
+        indices(DataLoader(split_dataset_by_node(stream, rank, 2), batch_size=None, num_workers=2))
+        for rank in range(2)
+    ]
+    assert len(shares[0]) == len(shares[1])
+    assert sorted(shares[0] + shares[1]) == list(range(50))
+
+
+def test_a_stream_resumes_and_shuffles(load):
+    stream, again = (load(split="train", streaming=True, num_samples=100) for _ in range(2))
+    rows = iter(stream)
+    before = indices(next(rows) for _ in range(7))
+    again.load_state_dict(stream.state_dict())
+    assert before + indices(again) == list(range(100))
+    shuffled = indices(load(split="train", streaming=True, num_samples=20).shuffle(seed=0, buffer_size=4))
+    assert shuffled != sorted(shuffled) == list(range(20))
+
+
+@pytest.mark.parametrize(
+    ("keywords", "named"),
+    [
+        ({"name": "nope"}, "preset"),
+        ({"name": "realistic", "preset": "other"}, "two presets"),
+        ({"seed": -1}, "seed"),
+        ({"seed": None}, "seed"),
+        ({"hase": 0.1}, "hase"),
+        ({"haze": (0.3, 0.1)}, "reversed"),
+        ({"size": 10**5, "streaming": True}, "size"),
+        ({"num_samples": 0}, "num_samples"),
+        ({"num_samples": {"val": 3}}, "split"),
+        ({"revision": "v1"}, "revision"),
+        ({"data_dir": "here"}, "data_dir"),
+    ],
+)
+def test_bad_input(load, keywords, named):
+    with pytest.raises(SettingError, match=named):
+        load(**keywords)
+
+
+def test_a_full_disk_is_named(python, tmp_path):
+    code = (
+        "import synth_fundus, datasets; datasets.load_dataset('synth_fundus', num_samples=9, cache_dir='c')"
+    )
+    full = python(
+        "-c", code, check=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**6,) * 2)
+    )
+    assert full.stderr.splitlines()[-1].startswith("OSError: cannot write to c (")
+    assert not list(tmp_path.rglob("*.arrow"))
+
+
+@pytest.mark.parametrize(
+    "imports", ["import synth_fundus; from datasets import *", "from datasets import *; import synth_fundus"]
+)
+def test_the_name_is_known_in_either_import_order(python, imports):
+    code = f"{imports};n='synth_fundus';print(get_dataset_config_names(n), list(load_dataset(n, streaming=1)))"
+    assert python("-c", code).stdout.strip() == f"{list(PRESETS)} ['train', 'validation', 'test']"
+
+
+def test_other_names_are_left_alone(tmp_path):
+    (tmp_path / "rows.csv").write_text("a\n1\n")
+    rows = datasets.load_dataset("csv", data_files=str(tmp_path / "rows.csv"), cache_dir=str(tmp_path))
+    assert rows["train"][0] == {"a": 1}
+
+
+def test_the_builder_works_without_the_name(tmp_path):
+    builder = hugging_face.SynthFundusBuilder(seed=2, size=64, num_samples=2, cache_dir=str(tmp_path))
+    builder.download_and_prepare()
+    check_row(builder.as_dataset("train")[1], generate(2, 1, size=64))
