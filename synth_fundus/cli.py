@@ -10,9 +10,10 @@ from typing import Any
 import click
 
 from .builders import folder, sheet
-from .config import PRESETS, SETTINGS, SPLITS, Config, SettingError, check_integer
+from .config import SETTINGS, SPLITS, Config, SettingError, check_integer
 from .generator import Source
 from .parallel import MAX_WORKERS, usable_cores
+from .presets import PRESETS
 from .version import GENERATOR_VERSION, __version__
 
 Command = Callable[..., None]

@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from .presets import PRESETS
+
 Range = tuple[float, float]
 
 SPLITS = ("train", "validation", "test")
 MIN_SIDE, MAX_SIDE = 64, 4096
 MAX_INTEGER = 2**63 - 1
-
-# What each preset changes from Config's defaults.
-PRESETS: dict[str, dict[str, Any]] = {"realistic": {}}
 
 
 class SettingError(ValueError):
@@ -72,7 +71,7 @@ class Config:
     vignetting: Range = _ranged((0.2, 0.9), (0, 3), "Loss of light towards the rim, in log intensity")
     haze: Range = _ranged((0.03, 0.25), (0, 0.8), "Share of the green light that is scattered into a veil")
     blur_um: Range = _ranged((7, 22), (0, 100), "Optical blur on the retina (Gaussian σ)")
-    fringe_um: Range = _ranged((0, 22), (0, 100), "Displacement of red and blue against green")
+    fringe_um: Range = _ranged((0, 22), (0, 400), "Displacement of red and blue against green")
     noise_levels: Range = _ranged((0.6, 2.0), (0, 20), "Sensor noise in mid-tone green (σ, of 255)")
     sharpening: Range = _ranged((0, 0.7), (0, 3), "Strength of the camera's unsharp mask")
     tone_contrast: Range = _ranged((0, 0.3), (-0.5, 1), "S-bend of the tone curve; 0 is straight")
@@ -95,11 +94,19 @@ class Config:
         """The preset with `settings` laid over it."""
         check_choice("preset", preset, PRESETS)
         check_names(settings, SETTINGS)
-        return cls(**{**PRESETS[preset], **settings})
+        for name in PRESETS[preset].unused:
+            if name in settings:
+                raise SettingError(f"{name} has no meaning in preset {preset!r}: leave it out")
+        return cls(**{**PRESETS[preset].settings, **settings})
 
 
 SETTINGS = {setting.name: setting for setting in fields(Config)}
 RANGED_SETTINGS = tuple(name for name, setting in SETTINGS.items() if "limits" in setting.metadata)
+
+
+def ranged_settings(preset: str) -> tuple[str, ...]:
+    """Those that the preset draws from."""
+    return tuple(name for name in RANGED_SETTINGS if name not in PRESETS[preset].unused)
 
 
 def _refusal(name: str, wanted: str, value: object) -> SettingError:

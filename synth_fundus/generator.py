@@ -31,7 +31,7 @@ class Source:
 
     def sample(self, index: int) -> Sample:
         index = check_integer("index", index)
-        scene = draw_scene(self.config, Stream(self.seed, self.split, index))
+        scene = draw_scene(self.preset, self.config, Stream(self.seed, self.split, index))
         metadata = {
             "seed": self.seed,
             "split": self.split,

@@ -47,6 +47,12 @@ def direction(angle: float) -> tuple[float, float]:
     return cos, sin
 
 
+@kernel
+def rotated(x: float, y: float, angle: float) -> tuple[float, float]:
+    cos, sin = direction(angle)
+    return cos * x - sin * y, sin * x + cos * y
+
+
 @inline
 def widened(index: Any) -> Any:
     """As int64, so that a kernel is compiled once and not for each integer type."""

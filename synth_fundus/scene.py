@@ -5,11 +5,16 @@ and y points down; the camera turns and mirrors that frame. Named tuples, becaus
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from .disc_model import DiscModel
+
 ARTERY, VEIN = 1, 2
+# The paper works in pixels of a DRIVE image; this scale gives its eye the size of a real one.
+PAPER_WIDTH_PX, PAPER_HEIGHT_PX = 565, 584
+PAPER_PIXEL_MM = 0.03222
 Colour = tuple[float, float, float]
 
 
@@ -30,15 +35,21 @@ class Disc(NamedTuple):
     cup_ratio: float
     cup_x: float  # offsets of the cup, in disc radii
     cup_y: float
+    unevenness: float  # of both outlines, as a share of their radius
+    key: int
+
+
+class DiscLook(NamedTuple):
     edge_softness: float  # in disc radii
     rim_pallor: float  # these four in log intensity
     cup_pallor: float
     scleral_ring: float
     pigment_crescent: float
-    key: int
 
 
 class Tissue(NamedTuple):
+    """How a realistic eye looks."""
+
     colour: Colour  # of the bare fundus under even light, 0 to 1
     choroid_tint: Colour  # log intensity of a choroidal vessel against the gaps beside it
     choroid_width: float
@@ -53,7 +64,21 @@ class Tissue(NamedTuple):
     vessel_red: float  # red and blue absorbance against green
     vessel_blue: float
     central_reflex: float
+    disc: DiscLook
     key: int
+
+
+class PaperTissue(NamedTuple):
+    """How an eye of Magnusson et al. looks."""
+
+    colour: Colour  # the middle of the ramp, 0 to 1
+    ramp: Colour  # from one end of it to the other
+    disc: DiscModel
+    opacity: np.ndarray  # of each node of the vessel graph
+    key: int
+
+
+Look = TypeVar("Look", Tissue, PaperTissue)
 
 
 class Framing(NamedTuple):
@@ -89,9 +114,10 @@ class Lighting(NamedTuple):
 
 class Optics(NamedTuple):
     blur: float
-    fringe_x: float  # of red; blue goes the other way
+    fringe_x: float  # of red
     fringe_y: float
     fringe_radial: float  # at the rim
+    blue_fringe: float  # against that of red
     aperture_softness: float  # these three in aperture radii
     red_aperture_x: float
     red_aperture_y: float
@@ -104,6 +130,7 @@ class Sensor(NamedTuple):
     black: float  # levels of 255
     sharpening: float
     tone_contrast: float
+    shoulder: float  # highlights above this level, 0 to 1, are compressed before they clip
     jpeg_quality: int  # 0: no JPEG
     key: int
 
@@ -115,12 +142,18 @@ class Camera(NamedTuple):
     sensor: Sensor
 
 
-class Scene(NamedTuple):
+class Labelling(NamedTuple):
+    least_contrast_to_noise: float  # of a vessel that is labelled
+    thinnest_radius: float
+    tracing_key: int
+
+
+class Scene(NamedTuple, Generic[Look]):
     vessels: VesselGraph
     disc: Disc
-    tissue: Tissue
+    tissue: Look
     camera: Camera
-    tracing_key: int
+    labelling: Labelling
     eye: str
     centre: str
-    drawn: Mapping[str, float]  # the value of each ranged setting
+    drawn: Mapping[str, float]  # the value of each ranged setting of the preset

@@ -8,6 +8,7 @@ from synth_fundus.pictures import PICTURES
 
 CASES = [
     *({"index": index} for index in range(6)),
+    *({"index": index, "preset": "paper"} for index in range(3)),
     {"seed": 2**63 - 1, "split": "test", "size": 64},
     {"seed": 1, "size": (301, 777), "label_style": "traced", "jpeg_share": 1},
     {"seed": 2, "split": "validation", "size": (1500, 1700), "jpeg_share": 0},

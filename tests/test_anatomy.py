@@ -10,7 +10,7 @@ from synth_fundus.streams import Stream
 
 @pytest.fixture(scope="module")
 def scenes():
-    return [draw_scene(Config(), Stream("anatomy", index)) for index in range(40)]
+    return [draw_scene("realistic", Config(), Stream("anatomy", index)) for index in range(40)]
 
 
 def headings(graph):

@@ -16,6 +16,7 @@ from synth_fundus.config import RANGED_SETTINGS, SETTINGS
         ({"feild_deg": 45}, "did you mean 'field_deg'"),
         ({"zzz": 1}, "unknown setting 'zzz'"),
         ({"preset": "real"}, "preset must be one of realistic"),
+        ({"preset": "paper", "tortuosity": 1}, "tortuosity has no meaning in preset"),
         ({"split": "val"}, "split"),
         ({"seed": -1}, "seed"),
         ({"seed": 1.5}, "seed"),

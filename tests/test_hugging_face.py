@@ -8,8 +8,8 @@ from torch.utils.data import DataLoader
 
 from synth_fundus import SettingError, generate
 from synth_fundus.builders import hugging_face
-from synth_fundus.config import PRESETS
 from synth_fundus.pictures import PICTURES
+from synth_fundus.presets import PRESETS
 
 
 @pytest.fixture
@@ -123,7 +123,9 @@ def test_a_full_disk_is_named(python, tmp_path):
     "imports", ["import synth_fundus; from datasets import *", "from datasets import *; import synth_fundus"]
 )
 def test_the_name_is_known_in_either_import_order(python, imports):
-    code = f"{imports};n='synth_fundus';print(get_dataset_config_names(n), list(load_dataset(n, streaming=1)))"
+    code = (
+        f"{imports};n='synth_fundus';print(get_dataset_config_names(n), list(load_dataset(n, streaming=1)))"
+    )
     assert python("-c", code).stdout.strip() == f"{list(PRESETS)} ['train', 'validation', 'test']"
 
 

@@ -1,32 +1,26 @@
 """Config and random streams in, Scene out. Every choice is made here, and no pixel."""
 
-from ..config import RANGED_SETTINGS, Config
+from collections.abc import Callable, Mapping
+
+from ..config import Config, ranged_settings
+from ..presets import PRESETS
 from ..scene import Scene
 from ..streams import Stream
-from .camera import draw_camera
-from .tissue import draw_disc, draw_tissue
-from .vessels import draw_vessels
+from . import paper, realistic
 
 DISC_CENTRED_SHARE = 0.25
+ANATOMIES: dict[str, Callable[[Mapping[str, float], str, str, Stream], Scene]] = {
+    "realistic": realistic.draw,
+    "paper": paper.draw,
+}
 
 
-def draw_scene(config: Config, stream: Stream) -> Scene:
+def draw_scene(preset: str, config: Config, stream: Stream) -> Scene:
     """Each setting and each stage has its own stream, so changing one leaves the others as they were."""
-    drawn = {name: stream.branch(name).uniform(*getattr(config, name)) for name in RANGED_SETTINGS}
+    drawn = {name: stream.branch(name).uniform(*getattr(config, name)) for name in ranged_settings(preset)}
     eye, centre = config.eye, config.centre
     if eye == "either":
         eye = "left" if stream.branch("eye").chance(0.5) else "right"
     if centre == "either":
         centre = "disc" if stream.branch("centre").chance(DISC_CENTRED_SHARE) else "macula"
-    disc = draw_disc(drawn, stream.branch("disc"))
-    tissue = draw_tissue(drawn, stream.branch("tissue"))
-    return Scene(
-        vessels=draw_vessels(drawn, disc, stream.branch("vessels")),
-        disc=disc,
-        tissue=tissue,
-        camera=draw_camera(drawn, eye, centre, disc, tissue, stream.branch("camera")),
-        tracing_key=stream.branch("tracing").key(),
-        eye=eye,
-        centre=centre,
-        drawn=drawn,
-    )
+    return ANATOMIES[PRESETS[preset].anatomy](drawn, eye, centre, stream)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from ..numerics import RADIANS_PER_DEGREE, direction
-from ..scene import Camera, Disc, Framing, Lighting, Optics, Sensor, Tissue
+from ..scene import Camera, Colour, Disc, Framing, Lighting, Optics, Sensor
 from ..streams import Stream
 
 MM_PER_DEGREE = 0.29  # on the retina of an average eye
@@ -12,11 +12,11 @@ FOVEA_BELOW_DISC_DEG = (7.8, 3.6)  # mean and deviation; PMID 26545259
 
 
 def draw_camera(
-    drawn: Mapping[str, float], eye: str, centre: str, disc: Disc, tissue: Tissue, stream: Stream
+    drawn: Mapping[str, float], eye: str, centre: str, disc: Disc, colour: Colour, stream: Stream
 ) -> Camera:
     return Camera(
         _draw_framing(drawn, eye, centre, disc, stream.branch("framing")),
-        _draw_lighting(drawn, tissue, stream.branch("lighting")),
+        _draw_lighting(drawn, colour, stream.branch("lighting")),
         _draw_optics(drawn, stream.branch("optics")),
         _draw_sensor(drawn, stream.branch("sensor")),
     )
@@ -47,11 +47,11 @@ def _draw_framing(drawn: Mapping[str, float], eye: str, centre: str, disc: Disc,
     )
 
 
-def _draw_lighting(drawn: Mapping[str, float], tissue: Tissue, stream: Stream) -> Lighting:
+def _draw_lighting(drawn: Mapping[str, float], colour: Colour, stream: Stream) -> Lighting:
     red = drawn["exposure"]
     green = red * drawn["green_gain"]
     blue = green * drawn["blue_gain"]
-    veil = tissue.colour[1]
+    veil = colour[1]
     centre_x, centre_y = _any_way(stream, stream.uniform(0, 0.4))
     glare_x, glare_y = _any_way(stream, stream.uniform(0.1, 0.35))
     return Lighting(
@@ -83,6 +83,7 @@ def _draw_optics(drawn: Mapping[str, float], stream: Stream) -> Optics:
         fringe_x=fringe_x,
         fringe_y=fringe_y,
         fringe_radial=fringe * stream.uniform(-1, 1),
+        blue_fringe=-0.6,
         aperture_softness=stream.uniform(0.002, 0.01),
         red_aperture_x=aperture_x,
         red_aperture_y=aperture_y,
@@ -97,6 +98,7 @@ def _draw_sensor(drawn: Mapping[str, float], stream: Stream) -> Sensor:
         black=max(0.0, stream.uniform(-4, 10)),
         sharpening=drawn["sharpening"],
         tone_contrast=drawn["tone_contrast"],
+        shoulder=0.82,
         jpeg_quality=round(drawn["jpeg_quality"]) if stream.chance(drawn["jpeg_share"]) else 0,
         key=stream.key(),
     )

@@ -1,33 +1,42 @@
 """A sample as one row of an Arrow table, with the `datasets` features that describe it."""
 
+from functools import cache
+
 import datasets
 import pyarrow as pa
 from datasets import List, Value
 
-from ..config import RANGED_SETTINGS
+from ..config import ranged_settings
 from ..pictures import LABELS, PICTURES, encode_label, encode_photograph
 from ..sample import Sample
 
-FEATURES = datasets.Features(
-    {
-        **{name: datasets.Image() for name in PICTURES},
-        "disc_xy": List(Value("float64"), length=2),
-        "fovea_xy": List(Value("float64"), length=2),
-        "graph": {
-            **{name: List(Value("float32")) for name in ("x", "y", "radius")},
-            "parent": List(Value("int32")),
-            "kind": List(Value("uint8")),
-            "visible": List(Value("bool")),
-        },
-        "metadata": {
-            **{name: Value("int64") for name in ("seed", "index", "generator_version")},
-            **{name: Value("string") for name in ("split", "preset", "label_style", "eye", "centre")},
-            "um_per_pixel": Value("float64"),
-            "parameters": {name: Value("float64") for name in RANGED_SETTINGS},
-        },
-    }
-)
-_SCHEMA = FEATURES.arrow_schema
+
+@cache
+def features(preset: str) -> datasets.Features:
+    return datasets.Features(
+        {
+            **{name: datasets.Image() for name in PICTURES},
+            "disc_xy": List(Value("float64"), length=2),
+            "fovea_xy": List(Value("float64"), length=2),
+            "graph": {
+                **{name: List(Value("float32")) for name in ("x", "y", "radius")},
+                "parent": List(Value("int32")),
+                "kind": List(Value("uint8")),
+                "visible": List(Value("bool")),
+            },
+            "metadata": {
+                **{name: Value("int64") for name in ("seed", "index", "generator_version")},
+                **{name: Value("string") for name in ("split", "preset", "label_style", "eye", "centre")},
+                "um_per_pixel": Value("float64"),
+                "parameters": {name: Value("float64") for name in ranged_settings(preset)},
+            },
+        }
+    )
+
+
+@cache
+def _schema(preset: str) -> pa.Schema:
+    return features(preset).arrow_schema
 
 
 def to_row(sample: Sample, compress: bool) -> pa.Table:
@@ -40,4 +49,4 @@ def to_row(sample: Sample, compress: bool) -> pa.Table:
         "graph": sample.graph,
         "metadata": sample.metadata,
     }
-    return pa.Table.from_pylist([row], _SCHEMA)
+    return pa.Table.from_pylist([row], _schema(sample.metadata["preset"]))

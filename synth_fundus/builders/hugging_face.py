@@ -11,12 +11,13 @@ import pyarrow as pa
 from datasets.exceptions import DatasetGenerationError
 from datasets.fingerprint import Hasher
 
-from ..config import PRESETS, SPLITS, SettingError, check_choice, check_integer
+from ..config import SPLITS, SettingError, check_choice, check_integer
 from ..datasets_hook import NAME
 from ..generator import Source
 from ..parallel import ordered_map, usable_cores
+from ..presets import PRESETS
 from ..version import GENERATOR_VERSION
-from .arrow import FEATURES, to_row
+from .arrow import features, to_row
 
 DEFAULT_NUM_SAMPLES = {"train": 2000, "validation": 200, "test": 200}
 MAX_SAMPLES = 10_000_000  # of a split: `datasets` lists every shard up front
@@ -51,7 +52,9 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
         self._source = Source.checked(seed, "train", named[0], settings)
         self._counts = _check_counts(num_samples)
         self._storing, self._threads = False, 1
-        key = Hasher.hash(repr((self._source.identity(), self._counts, keywords.get("features") or FEATURES)))
+        key = Hasher.hash(
+            repr((self._source.identity(), self._counts, keywords.get("features") or features(named[0])))
+        )
         keywords |= {"dataset_name": NAME, "config_name": named[0], "config_id": f"{named[0]}-{key}"}
         super().__init__(**keywords)
 
@@ -72,7 +75,9 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
 
     def _info(self) -> datasets.DatasetInfo:
         description = "Synthetic retinal photographs with exact labels."
-        return datasets.DatasetInfo(description=description, features=FEATURES.copy(), license="MIT")
+        return datasets.DatasetInfo(
+            description=description, features=features(self._source.preset).copy(), license="MIT"
+        )
 
     def _split_generators(self, dl_manager: object) -> list[datasets.SplitGenerator]:
         generators = []

@@ -1,28 +1,38 @@
 """Scene and size in, pixels and labels out. Nothing is chosen here."""
 
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from ..numerics import f32
 from ..sample import Graph, Sample
-from ..scene import Scene
-from .background import Background, paint_background, widen
-from .disc import label_disc, paint_disc
+from ..scene import PaperTissue, Scene, Tissue
+from . import paper, realistic
+from .background import Background, empty_background, light_background, widen
+from .disc import label_disc
 from .labels import find_visible, label_vessels
 from .optics import defocus
-from .retina import shade_retina
 from .sensor import develop, expose, label_fov
 from .strokes import RADIUS, X, Y, cut_strokes
 from .vessels import paint_vessels, project_vessels
 from .view import View, to_pixels, view_of
 
+# An appearance has `tint_background`, `ink_vessels`, `ROUND_VESSELS` and `shade`; the rest is shared.
+APPEARANCES: dict[type, ModuleType] = {Tissue: realistic, PaperTissue: paper}
+
 
 def render(scene: Scene, size: tuple[int, int], label_style: str, metadata: dict[str, Any]) -> Sample:
     view = view_of(scene.camera.framing, size)
-    background = paint_background(scene, view)
-    nodes, in_frame = project_vessels(scene.vessels, scene.tissue, scene.disc, view)
-    image = _photograph(scene, view, background, cut_strokes(nodes, scene.vessels.parent, in_frame))
+    appearance = APPEARANCES[type(scene.tissue)]
+    background = empty_background(view)
+    appearance.tint_background(scene, background)
+    light_background(scene.tissue.colour, scene.camera.lighting, background.grid, background.planes)
+    nodes, in_frame = project_vessels(scene.vessels, view)
+    appearance.ink_vessels(scene, nodes)
+    image = _photograph(
+        scene, appearance, view, background, cut_strokes(nodes, scene.vessels.parent, in_frame)
+    )
 
     fov, disc_cup = np.empty(size, np.uint8), np.zeros(size, np.uint8)
     label_fov(scene.camera.framing, view, fov)
@@ -50,15 +60,14 @@ def render(scene: Scene, size: tuple[int, int], label_style: str, metadata: dict
     )
 
 
-def _photograph(scene: Scene, view: View, background: Background, strokes: np.ndarray) -> np.ndarray:
+def _photograph(
+    scene: Scene, appearance: ModuleType, view: View, background: Background, strokes: np.ndarray
+) -> np.ndarray:
     # One block for all planes: the allocator then hands the same pages to the next sample.
     planes = np.zeros((4, view.height, view.width), f32)
     wide = widen(background, view.width)
-    paint_vessels(strokes, scene.tissue.vessel_red, planes)
-    shade_retina(
-        scene.tissue, scene.disc.x, view, wide, background.step, planes, np.empty((5, view.width), f32)
-    )
-    paint_disc(scene.disc, view, planes)
+    paint_vessels(strokes, appearance.ROUND_VESSELS, planes)
+    appearance.shade(scene, view, wide, background.step, planes)
     defocus(scene.camera.optics, view, planes)
     expose(scene.camera, view, wide, background.step, planes, np.empty((3, view.width + 1), f32))
     return develop(scene.camera.sensor, view, planes)

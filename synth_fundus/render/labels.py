@@ -4,15 +4,14 @@ import numpy as np
 
 from ..compiled import kernel
 from ..numerics import f32, length, lerp, smoothstep
-from ..scene import Camera, Scene
+from ..scene import Camera, Labelling, Scene
 from ..streams import jitter, noise
 from .background import VEIL, Background
-from .strokes import KIND, RADIUS, STRENGTH, X, Y, cut_strokes, nearest_on_line, stroke_box, stroke_line
+from .strokes import KIND, RADIUS, SECOND_INK, X, Y, cut_strokes, nearest_on_line, stroke_box, stroke_line
 from .view import View
 
 THINNEST_RADIUS_PX = 0.5  # keeps a label connected
 NARROWEST_VISIBLE_RADIUS_PX = 0.15
-VISIBLE_CONTRAST_TO_NOISE = 1.7
 TISSUE_CLUTTER = 0.008  # in log intensity: texture hides vessels as noise does
 
 # A tracer's errors at DRIVE's scale, in pixels. They grow with the root of the scale.
@@ -26,7 +25,14 @@ def find_visible(scene: Scene, view: View, background: Background, nodes: np.nda
     """Nodes that stand out from the noise, and all that lie upstream of one."""
     visible = np.zeros(len(nodes), np.bool_)
     _find_visible(
-        scene.camera, view, background.planes, background.step, nodes, scene.vessels.parent, visible
+        scene.camera,
+        scene.labelling,
+        view,
+        background.planes,
+        background.step,
+        nodes,
+        scene.vessels.parent,
+        visible,
     )
     return visible
 
@@ -34,6 +40,7 @@ def find_visible(scene: Scene, view: View, background: Background, nodes: np.nda
 @kernel
 def _find_visible(
     camera: Camera,
+    labelling: Labelling,
     view: View,
     planes: np.ndarray,
     step: float,
@@ -49,12 +56,13 @@ def _find_visible(
             light, veil = planes[1, row, column], planes[VEIL, row, column] * camera.lighting.veil_colour[1]
             radius = nodes[node, RADIUS]
             spread = length(radius, 1.4 * blur)
-            signal = light * nodes[node, STRENGTH] * radius / spread
+            signal = light * nodes[node, SECOND_INK] * radius / spread
             # The eye averages noise over the vessel's width.
             grain = camera.sensor.noise / 255 * np.sqrt((0.25 + 1.9 * (light + veil)) / max(spread, 0.7))
             hidden_by = length(grain, length(TISSUE_CLUTTER * light, 0.3 / 255))
             visible[node] = (
-                signal > VISIBLE_CONTRAST_TO_NOISE * hidden_by and radius > NARROWEST_VISIBLE_RADIUS_PX
+                signal >= labelling.least_contrast_to_noise * hidden_by
+                and radius > NARROWEST_VISIBLE_RADIUS_PX
             )
         if visible[node] and parent[node] >= 0:
             visible[parent[node]] = True
@@ -66,9 +74,9 @@ def label_vessels(
     """0 none, 1 artery, 2 vein, 3 both."""
     strokes = cut_strokes(nodes, scene.vessels.parent, wanted)
     if traced:
-        _trace(strokes.reshape(-1, strokes.shape[2]), scene.tracing_key, view)
+        _trace(strokes.reshape(-1, strokes.shape[2]), scene.labelling.tracing_key, view)
     artery_vein = np.zeros_like(fov)
-    _stamp(strokes, artery_vein)
+    _stamp(strokes, max(THINNEST_RADIUS_PX, scene.labelling.thinnest_radius / view.mm_per_px), artery_vein)
     artery_vein *= fov
     return artery_vein
 
@@ -88,8 +96,8 @@ def _trace(points: np.ndarray, key: int, view: View) -> None:
 
 
 @kernel
-def _stamp(strokes: np.ndarray, artery_vein: np.ndarray) -> None:
-    thinnest = f32(THINNEST_RADIUS_PX)
+def _stamp(strokes: np.ndarray, thinnest_radius: float, artery_vein: np.ndarray) -> None:
+    thinnest = f32(thinnest_radius)
     for number in range(len(strokes)):
         stroke = strokes[number]
         stroke[0, RADIUS], stroke[1, RADIUS] = (

@@ -9,14 +9,13 @@ from .view import View
 
 SHARPEST_PX = 0.35  # a narrower Gaussian could not shift by part of a pixel
 CHANNEL_BLUR = (1.2, 1.0, 1.15)  # the camera is focused in green
-CHANNEL_SHIFT = (1.0, 0.0, -0.6)
 
 
 def defocus(optics: Optics, view: View, planes: np.ndarray) -> None:
     """Filter the first three planes in place. The fourth is scratch space."""
     for channel in range(3):
         sigma = max(optics.blur * CHANNEL_BLUR[channel] / view.mm_per_px, SHARPEST_PX)
-        shift = CHANNEL_SHIFT[channel] / view.mm_per_px
+        shift = (1.0, 0.0, optics.blue_fringe)[channel] / view.mm_per_px
         stretch = optics.fringe_radial * shift / view.radius
         down = _taps(view.height, view.centre_y, sigma, optics.fringe_y * shift, stretch)
         across = _taps(view.width, view.centre_x, sigma, optics.fringe_x * shift, stretch)

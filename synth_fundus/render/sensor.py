@@ -13,7 +13,6 @@ from .view import View, to_aperture
 MID_TONE = 0.4  # where the noise setting holds
 DARK_NOISE = 0.25  # noise variance in the black, against that in the mid-tone
 CHANNEL_NOISE = (0.85, 1.0, 1.2)
-SHOULDER = f32(0.82)  # highlights above this are compressed before they clip
 _BYTE_SUM_MEAN, _BYTE_SUM_SD = 255.0, 104.5  # of two random bytes
 
 
@@ -86,9 +85,9 @@ def expose(
 
 
 @inline
-def _tone(light: Real, contrast: Real) -> Real:
-    over = clamp01((light - SHOULDER) / (f32(2) * (f32(1) - SHOULDER)))
-    level = clamp01(min(light, SHOULDER) + (f32(1) - SHOULDER) * over * (f32(2) - over))
+def _tone(light: Real, contrast: Real, shoulder: Real) -> Real:
+    over = clamp01((light - shoulder) / (f32(2) * (f32(1) - shoulder)))
+    level = clamp01(min(light, shoulder) + (f32(1) - shoulder) * over * (f32(2) - over))
     return level + contrast * level * (f32(1) - level) * (f32(2) * level - f32(0.7))
 
 
@@ -97,7 +96,7 @@ def _sharpen_and_tone(
     sensor: Sensor, reach: int, plane: np.ndarray, padded: np.ndarray, levels: np.ndarray
 ) -> None:
     height, width = plane.shape
-    amount, contrast = f32(sensor.sharpening), f32(sensor.tone_contrast)
+    amount, contrast, shoulder = f32(sensor.sharpening), f32(sensor.tone_contrast), f32(sensor.shoulder)
     middle, right = padded[reach:], padded[2 * reach :]
     for row in range(height):
         line, upper, lower = plane[row], plane[max(row - reach, 0)], plane[min(row + reach, height - 1)]
@@ -109,7 +108,7 @@ def _sharpen_and_tone(
         for column in range(width):
             around = f32(0.25) * (padded[column] + right[column] + upper[column] + lower[column])
             sharp = middle[column] + amount * (middle[column] - around)
-            target[column] = np.int32(f32(255) * clamp01(_tone(sharp, contrast)) + f32(0.5))
+            target[column] = np.int32(f32(255) * clamp01(_tone(sharp, contrast, shoulder)) + f32(0.5))
 
 
 def develop(sensor: Sensor, view: View, planes: np.ndarray) -> np.ndarray:

@@ -8,7 +8,8 @@ from .view import span
 
 LONGEST_STROKE_PX = 9.0
 # Columns of the node table that strokes are cut from, and of each end of a stroke.
-X, Y, RADIUS, STRENGTH, KIND = range(5)
+# An appearance gives the two inks and the streak along the middle their meaning.
+COLUMNS = X, Y, RADIUS, KIND, FIRST_INK, SECOND_INK, STREAK = range(7)
 
 
 def cut_strokes(nodes: np.ndarray, parent: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import inline
-from ..numerics import Real, direction, f32
+from ..numerics import Real, direction, f32, smoothstep
 from ..scene import Framing
 
 
@@ -85,3 +85,9 @@ def span(low: float, high: float, limit: int) -> tuple[int, int]:
     """The pixels between two coordinates, clipped to 0..limit, as (first, one past the last)."""
     first = min(max(int(np.ceil(low)), 0), limit)
     return first, max(min(int(np.floor(high)) + 1, limit), first)
+
+
+@inline
+def resolved(feature_mm: float, view: View) -> float:
+    """Fades a texture out before pixels become too coarse for it."""
+    return smoothstep(1.5 * (feature_mm / view.mm_per_px - 1.3))

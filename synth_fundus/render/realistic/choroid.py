@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..compiled import inline, kernel
-from ..numerics import f32, length, unit
-from ..scene import Tissue
-from ..streams import jitter, noise, subkey
-from .view import View, span, to_pixel
+from ...compiled import inline, kernel
+from ...numerics import f32, length, unit
+from ...scene import Tissue
+from ...streams import jitter, noise, subkey
+from ..view import View, span, to_pixel
 
 FAN_X_MM = 2.2  # the ciliary arteries enter between disc and fovea
 SPACING = 3.3  # between the vessels' starting points, in widths

@@ -2,24 +2,18 @@
 
 import numpy as np
 
-from ..compiled import inline, kernel
-from ..fibres import fibre_bearing
-from ..numerics import Real, exp, f32, length, lerp, smoothstep
-from ..scene import Tissue
-from ..streams import noise
-from .background import SHEEN, grid_row
-from .view import View, to_retina
+from ...compiled import inline, kernel
+from ...fibres import fibre_bearing
+from ...numerics import Real, exp, f32, length
+from ...scene import Tissue
+from ...streams import noise
+from ..background import SHEEN, read_row
+from ..view import View, resolved, to_retina
 
 # Feature size in mm and strength in log intensity of each octave of the pigment's grain.
 GRAIN = ((0.065, 0.025), (0.026, 0.018), (0.013, 0.012))
 # Bundles to the radian as they leave the disc, their width in mm at the arcades, and their strength.
 STRIATION = ((30.0, 0.1, 0.045), (85.0, 0.028, 0.06))
-
-
-@inline
-def _resolved(feature_mm: float, view: View) -> float:
-    """Fades a texture out before pixels become too coarse for it."""
-    return smoothstep(1.5 * (feature_mm / view.mm_per_px - 1.3))
 
 
 @inline
@@ -50,13 +44,6 @@ def _add_striation(
         texture[column] += strength * sheen[column] * noise(key, circle * bearing_x, circle * bearing_y)
 
 
-@inline
-def _lerp_rows(plane: np.ndarray, above: int, down: Real, target: np.ndarray) -> None:
-    upper, lower = plane[above], plane[above + 1]
-    for column in range(len(target)):
-        target[column] = lerp(upper[column], lower[column], down)
-
-
 @kernel
 def shade_retina(
     tissue: Tissue,
@@ -71,19 +58,18 @@ def shade_retina(
     texture, sheen = rows[4], rows[SHEEN]
     blue_share = f32(tissue.vessel_blue)
     for row in range(view.height):
-        above, down = grid_row(row, step)
         for plane in range(4):
-            _lerp_rows(background[plane], above, down, rows[plane])
+            read_row(background[plane], row, step, rows[plane])
         for column in range(len(texture)):
             texture[column] = 0
         for octave in range(len(GRAIN)):
             size, strength = GRAIN[octave]
-            strength *= tissue.grain * _resolved(size, view)
+            strength *= tissue.grain * resolved(size, view)
             if strength > 0:
                 _add_grain(tissue.key + 20 + octave, size, f32(strength), view, row, texture)
         for octave in range(len(STRIATION)):
             bundles, size, strength = STRIATION[octave]
-            strength *= _resolved(size, view)
+            strength *= resolved(size, view)
             if strength > 0:
                 _add_striation(
                     tissue.key + 30 + octave,

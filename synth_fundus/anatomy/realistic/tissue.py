@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from ..scene import Colour, Disc, Tissue
-from ..streams import Stream
+from ...scene import Colour, Disc, DiscLook, Tissue
+from ...streams import Stream
 
 DISC_TO_FOVEA_MM = (4.76, 0.3)  # mean and deviation; PMC4577126
 DISC_HEIGHT_OVER_WIDTH = 1.88 / 1.77  # Quigley 1990
@@ -29,12 +29,18 @@ def draw_disc(drawn: Mapping[str, float], stream: Stream) -> Disc:
         # The rim is thinnest on the temporal side and thickest below.
         cup_x=rim_width * stream.uniform(-0.35, -0.05),
         cup_y=rim_width * stream.uniform(-0.15, 0.05),
+        unevenness=0.035,
+        key=stream.key(),
+    )
+
+
+def _draw_disc_look(drawn: Mapping[str, float], stream: Stream) -> DiscLook:
+    return DiscLook(
         edge_softness=stream.uniform(0.06, 0.24),
         rim_pallor=stream.uniform(0.3, 0.6) + 0.3 * drawn["pigmentation"],
         cup_pallor=stream.uniform(0.2, 0.5),
         scleral_ring=max(0.0, stream.uniform(-0.08, 0.2)),
         pigment_crescent=max(0.0, stream.uniform(-0.15, 0.35)),
-        key=stream.key(),
     )
 
 
@@ -57,5 +63,6 @@ def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
         vessel_red=stream.uniform(0.28, 0.46) + 0.2 * pigmentation,
         vessel_blue=stream.uniform(0.5, 0.85),
         central_reflex=drawn["central_reflex"],
+        disc=_draw_disc_look(drawn, stream),
         key=stream.key(),
     )

@@ -1,0 +1,89 @@
+"""The optic disc of Magnusson et al. (Eq. 4–7). Lengths are in 300ths of the image's width."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .compiled import inline, kernel
+from .numerics import Real, exp, log, unit
+
+UNITS_PER_WIDTH = 300
+
+
+class ChannelModel(NamedTuple):
+    """A plateau that rises from z - 1/a, with a cone of height k and width sigma_k on top."""
+
+    z: float
+    a: float
+    sigma: float
+    k: float
+    sigma_k: float
+
+
+class DiscModel(NamedTuple):
+    red: ChannelModel
+    green: ChannelModel
+    blue: ChannelModel
+    cone_x: float = 0.0  # from the plateau's centre
+    cone_y: float = 0.0
+    ripples: int = 0  # the paper's w; 0 for a round disc
+
+    def colours(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """N×3 levels of red, green and blue at offsets from the disc's centre."""
+        levels = np.empty((len(x), 3))
+        _fill_colours(self, np.ascontiguousarray(x, float), np.ascontiguousarray(y, float), levels)
+        return levels
+
+
+# The authors' fit to a disc of DRIVE. Red has no cone.
+PUBLISHED = DiscModel(
+    red=ChannelModel(254.2, 0.0207, 11.96, 0.0, 1.0),
+    green=ChannelModel(155.0, 0.0404, 13.39, 63.19, 8.05),
+    blue=ChannelModel(90.9, 0.0461, 5.79, 2.09, 3.90),
+)
+
+
+@inline
+def rippled_square(model: DiscModel, x: Real, y: Real) -> Real:
+    """Eq. 5–6: the squared distance from the centre, each coordinate moved by cos(wφ)."""
+    cos = unit(x, y)[0]
+    previous, ripple = cos, 1.0
+    for _ in range(model.ripples):  # Chebyshev's recurrence
+        previous, ripple = ripple, 2 * cos * ripple - previous
+    ripple *= model.ripples > 0
+    return (x + ripple) * (x + ripple) + (y + ripple) * (y + ripple)
+
+
+@inline
+def plateau(channel: ChannelModel, square: Real) -> Real:
+    """Eq. 4."""
+    return channel.z - 1 / (channel.a + exp(-square / (channel.sigma * channel.sigma)))
+
+
+@kernel
+def plateau_radius(channel: ChannelModel) -> float:
+    """Where the plateau is at half its height."""
+    return channel.sigma * np.sqrt(-log(channel.a))
+
+
+@inline
+def _level(channel: ChannelModel, square: Real, cone_square: Real) -> Real:
+    """Eq. 7."""
+    return plateau(channel, square) + channel.k * exp(-cone_square / (channel.sigma_k * channel.sigma_k))
+
+
+@inline
+def disc_colour(model: DiscModel, x: Real, y: Real) -> tuple[Real, Real, Real]:
+    square = rippled_square(model, x, y)
+    cone = (x - model.cone_x) * (x - model.cone_x) + (y - model.cone_y) * (y - model.cone_y)
+    return (
+        _level(model.red, square, cone),
+        _level(model.green, square, cone),
+        _level(model.blue, square, cone),
+    )
+
+
+@kernel
+def _fill_colours(model: DiscModel, x: np.ndarray, y: np.ndarray, levels: np.ndarray) -> None:
+    for point in range(len(x)):
+        levels[point, 0], levels[point, 1], levels[point, 2] = disc_colour(model, x[point], y[point])

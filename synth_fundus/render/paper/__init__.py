@@ -1,0 +1,94 @@
+"""The appearance of Magnusson et al. 2021: background, disc and vessels, each composited over the last."""
+
+import numpy as np
+
+from ...compiled import inline, kernel
+from ...disc_model import UNITS_PER_WIDTH, disc_colour, plateau, rippled_square
+from ...numerics import Real, clamp01, f32
+from ...scene import ARTERY, VEIN, PaperTissue, Scene
+from ..background import Background, read_row
+from ..strokes import FIRST_INK, SECOND_INK, STREAK
+from ..view import View, to_retina
+from .background import WIDTH_MM, fovea_factor, texture_row
+
+ROUND_VESSELS = False
+ARTERY_COLOUR, VEIN_COLOUR = (150 / 255, 30 / 255, 10 / 255), (110 / 255, 10 / 255, 5 / 255)
+CORE_LIGHTENING = 0.3  # the share of a vessel's opacity that its core gives back
+BRIGHTNESS_PLAY = 0.2  # of the second texture
+DISC_OPACITY = 0.6
+DISC_REACH_UNITS = 50  # beyond this the disc is clear
+UNIT_MM = WIDTH_MM / UNITS_PER_WIDTH
+
+
+def tint_background(scene: Scene[PaperTissue], background: Background) -> None:
+    """The paper's texture is too fine for the coarse grid, which so carries only the camera's light."""
+
+
+def ink_vessels(scene: Scene[PaperTissue], nodes: np.ndarray) -> None:
+    """The inks are the opacities of arteries and of veins; the streak is the lighter core."""
+    opacity, kind = scene.tissue.opacity, scene.vessels.kind
+    nodes[:, FIRST_INK], nodes[:, SECOND_INK] = opacity * (kind == ARTERY), opacity * (kind == VEIN)
+    nodes[:, STREAK] = CORE_LIGHTENING
+
+
+def shade(scene: Scene[PaperTissue], view: View, light: np.ndarray, step: float, planes: np.ndarray) -> None:
+    _compose(scene.tissue, scene.disc.x, view, light, step, planes, np.empty((6, view.width), f32))
+
+
+@inline
+def over(colour: Real, opacity: Real, beneath: Real) -> Real:
+    """Porter and Duff's "over", on an opaque ground."""
+    return opacity * colour + (f32(1) - opacity) * beneath
+
+
+@inline
+def _lay_disc(tissue: PaperTissue, disc_x: float, view: View, row: int, colours: np.ndarray) -> None:
+    red = tissue.disc.red
+    floor, top = red.z - 1 / red.a, plateau(red, 0.0)
+    for column in range(view.width):
+        x, y = to_retina(view, column, row)
+        u, v = (x - disc_x) / UNIT_MM, y / UNIT_MM
+        if u * u + v * v < DISC_REACH_UNITS * DISC_REACH_UNITS:
+            opacity = DISC_OPACITY * (plateau(red, rippled_square(tissue.disc, u, v)) - floor) / (top - floor)
+            levels = disc_colour(tissue.disc, u, v)
+            for channel in range(3):
+                colours[channel, column] = over(
+                    clamp01(levels[channel] / 255), opacity, colours[channel, column]
+                )
+
+
+@kernel
+def _compose(
+    tissue: PaperTissue,
+    disc_x: float,
+    view: View,
+    light: np.ndarray,
+    step: float,
+    planes: np.ndarray,
+    rows: np.ndarray,
+) -> None:
+    hue, brightness, lit = rows[3], rows[4], rows[5]
+    for row in range(view.height):
+        texture_row(tissue.key, view, row, hue)
+        texture_row(tissue.key + 100, view, row, brightness)
+        arteries, veins, core = planes[0, row], planes[1, row], planes[2, row]
+        for column in range(view.width):
+            x, y = to_retina(view, column, row)
+            brightness[column] = (f32(1) + f32(BRIGHTNESS_PLAY) * brightness[column]) * fovea_factor(x, y)
+        for channel in range(3):
+            line, middle, ramp = rows[channel], f32(tissue.colour[channel]), f32(tissue.ramp[channel])
+            for column in range(view.width):
+                line[column] = (middle + ramp * hue[column]) * brightness[column]
+        _lay_disc(tissue, disc_x, view, row, rows)
+        for channel in range(3):
+            line, artery, vein = rows[channel], f32(ARTERY_COLOUR[channel]), f32(VEIN_COLOUR[channel])
+            for column in range(view.width):
+                solid = f32(1) - core[column]
+                line[column] = over(
+                    artery, solid * arteries[column], over(vein, solid * veins[column], line[column])
+                )
+        for channel in range(3):
+            read_row(light[channel], row, step, lit)
+            line, target, even_light = rows[channel], planes[channel, row], f32(tissue.colour[channel])
+            for column in range(view.width):
+                target[column] = line[column] * lit[column] / even_light

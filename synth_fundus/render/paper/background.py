@@ -1,0 +1,65 @@
+"""Section 3.1: the Perlin background and the fovea."""
+
+import numpy as np
+
+from ...compiled import inline, kernel
+from ...numerics import Real, f32, lerp
+from ...scene import PAPER_PIXEL_MM, PAPER_WIDTH_PX
+from ...streams import scramble, u32
+from ..view import View, resolved, to_retina
+
+WIDTH_MM = PAPER_WIDTH_PX * PAPER_PIXEL_MM
+OCTAVES = (
+    (8.0, 0.1),
+    (16.0, 0.1),
+    (32.0, 0.1),
+    (64.0, 0.2),
+    (128.0, 0.3),
+)  # periods to the width, and weight
+FOVEA_RADIUS_MM = WIDTH_MM / 12
+
+
+@inline
+def quintic(t: Real) -> Real:
+    return t * t * t * (t * (t * f32(6) - f32(15)) + f32(10))
+
+
+@inline
+def _slope(corner: Real, x: Real, y: Real) -> Real:
+    """The offset from a corner along that corner's random unit gradient."""
+    bits = scramble(corner)
+    gx, gy = f32(np.int32(bits & u32(0xFFFF))) - f32(32767.5), f32(np.int32(bits >> u32(16))) - f32(32767.5)
+    return (gx * x + gy * y) / np.sqrt(gx * gx + gy * gy)
+
+
+@inline
+def perlin(key: int, x: Real, y: Real) -> Real:
+    left, top = np.floor(f32(x)), np.floor(f32(y))
+    x, y, one = f32(x) - left, f32(y) - top, f32(1)
+    across, down = u32(0x9E3779B1), u32(0x85EBCA77)
+    corner = u32(u32(np.int32(left)) * across + u32(np.int32(top)) * down + scramble(key))
+    upper = lerp(_slope(corner, x, y), _slope(corner + across, x - one, y), quintic(x))
+    lower = lerp(
+        _slope(corner + down, x, y - one), _slope(corner + down + across, x - one, y - one), quintic(x)
+    )
+    return lerp(upper, lower, quintic(y))
+
+
+@kernel
+def texture_row(key: int, view: View, row: int, texture: np.ndarray) -> None:
+    """Eq. 1."""
+    for column in range(len(texture)):
+        texture[column] = 0
+    for octave in range(len(OCTAVES)):
+        periods, weight = OCTAVES[octave]
+        frequency, strength = f32(periods / WIDTH_MM), f32(weight * resolved(WIDTH_MM / periods, view))
+        for column in range(len(texture)):
+            x, y = to_retina(view, column, row)
+            texture[column] += strength * perlin(key + octave, frequency * x, frequency * y)
+
+
+@inline
+def fovea_factor(x: Real, y: Real) -> Real:
+    """Eq. 2–3."""
+    d = min(f32(1), (x * x + y * y) * f32(1 / (FOVEA_RADIUS_MM * FOVEA_RADIUS_MM)))
+    return f32(0.5) + f32(0.5) * (f32(3) * d - f32(2) * d * np.sqrt(d))

@@ -1,0 +1,37 @@
+"""The light that vessels absorb and reflect, in log intensity."""
+
+import numpy as np
+
+from ...compiled import kernel
+from ...numerics import bump, length, smoothstep
+from ...scene import ARTERY, Disc, Tissue, VesselGraph
+from ...streams import noise
+from ..strokes import FIRST_INK, SECOND_INK, STREAK
+
+# Absorbance in green rises with calibre, then saturates: light scattered back from the blood takes over.
+# Set so that centreline contrast by calibre lies between DRIVE's and HRF's.
+SATURATED_ABSORBANCE = 0.74
+HALF_SATURATION_RADIUS_MM = 0.045
+ARTERY_RED = 0.6  # oxygenated blood absorbs less red
+REFLEX_RADIUS_MM = (0.018, 0.05)  # the reflex appears over this range of calibres
+ARTERY_REFLEX, VEIN_REFLEX = 0.5, 0.22  # share of the absorbance that it takes back
+
+
+@kernel
+def ink_blood(graph: VesselGraph, tissue: Tissue, disc: Disc, nodes: np.ndarray) -> None:
+    """The inks are absorbance in red and in green; the streak is the central reflex."""
+    for node in range(len(nodes)):
+        x, y, radius, kind = graph.xy[node, 0], graph.xy[node, 1], graph.radius[node], graph.kind[node]
+        absorbance = SATURATED_ABSORBANCE * radius / (radius + HALF_SATURATION_RADIUS_MM)
+        absorbance *= tissue.vessel_contrast * (tissue.artery_contrast if kind == ARTERY else 1.0)
+        # Vessels dip in and out of the nerve-fibre layer, the small ones most.
+        absorbance *= 1 + (0.12 + 0.3 * bump(radius / 0.025)) * noise(tissue.key + kind, 2.2 * x, 2.2 * y)
+        # On the disc, more of the light has passed through them twice.
+        absorbance *= 1 + 0.55 * bump(length(x - disc.x, y) / disc.half_width)
+        root = graph.xy[kind - 1]  # the stems rise from the depth of the cup
+        absorbance *= 1 - 0.6 * bump(length(x - root[0], y - root[1]) / 0.14)
+        reflex = tissue.central_reflex * (ARTERY_REFLEX if kind == ARTERY else VEIN_REFLEX)
+        reflex *= smoothstep((radius - REFLEX_RADIUS_MM[0]) / (REFLEX_RADIUS_MM[1] - REFLEX_RADIUS_MM[0]))
+        reflex *= 1 + 0.6 * noise(tissue.key + 2 + kind, 3 * x, 3 * y)
+        nodes[node, FIRST_INK] = absorbance * tissue.vessel_red * (ARTERY_RED if kind == ARTERY else 1.0)
+        nodes[node, SECOND_INK], nodes[node, STREAK] = absorbance, absorbance * reflex

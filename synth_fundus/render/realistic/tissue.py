@@ -1,0 +1,83 @@
+"""The colour of the fundus: pigment, choroid, macula and nerve fibres."""
+
+import numpy as np
+
+from ...compiled import inline, kernel
+from ...fibres import fibre_bearing
+from ...numerics import Real, bump, f32, length, smoothstep
+from ...scene import Disc, Tissue
+from ...streams import noise
+from ..background import SHEEN
+from ..disc import disc_distance
+from ..view import View, to_retina
+
+# Log intensity, as red, green, blue.
+MACULA = (f32(-0.2), f32(-0.26), f32(-0.16))
+FOVEA = (f32(-0.13), f32(-0.19), f32(-0.15))
+FIBRES = (f32(0.04), f32(0.2), f32(0.3))
+PIGMENT = (f32(0.06), f32(0.045), f32(0.025))
+MOTTLE = (f32(0.013), f32(0.021), f32(0.018))
+
+
+@inline
+def _fibre_thickness(disc: Disc, x: Real, y: Real) -> Real:
+    """Thickest in the two arcuate bundles beside the disc; absent at the fovea."""
+    bearing_x, _ = fibre_bearing(f32(disc.x), x, y)
+    bundles = f32(0.25) + f32(0.75) * bump((bearing_x + f32(0.35)) * f32(1.8))
+    from_disc = length(x - f32(disc.x), y) * f32(1 / 3.2)
+    return bundles / (f32(1) + from_disc * from_disc) * (f32(1) - bump(length(x, y) * f32(1 / 1.8)))
+
+
+@kernel
+def paint_tissue(tissue: Tissue, disc: Disc, grid: View, planes: np.ndarray) -> None:
+    """Turn the choroid in the first plane into the log colour of the fundus."""
+    key, tint = tissue.key, tissue.choroid_tint
+    for row in range(grid.height):
+        red, green, blue, sheen = planes[0, row], planes[1, row], planes[2, row], planes[SHEEN, row]
+        for column in range(grid.width):
+            x, y = to_retina(grid, column, row)
+            off_disc = smoothstep((disc_distance(disc, x, y) - f32(0.9)) * f32(3))
+            broad = noise(key + 10, x * f32(0.4), y * f32(0.4))
+            patchy = noise(key + 11, (x + y) * f32(0.9), (y - x) * f32(0.9))
+            mottle = noise(key + 12, f32(3) * x + y, f32(3) * y - x) + noise(
+                key + 13, f32(6) * x - y * f32(3), f32(6) * y + x * f32(3)
+            )
+            mottle *= f32(tissue.mottle)
+            pigment = (broad + f32(0.55) * patchy) * off_disc
+            from_fovea = length(x * f32(0.92), y) * (f32(1) + f32(0.15) * patchy) / f32(tissue.macula_radius)
+            macula = (
+                f32(tissue.macula_contrast)
+                / (f32(1) + from_fovea * from_fovea)
+                * bump(from_fovea * f32(0.35))
+            )
+            fovea = f32(tissue.macula_contrast) * bump(from_fovea * f32(2.8))
+            fibres = (
+                f32(tissue.fibre_sheen)
+                * _fibre_thickness(disc, x, y)
+                * (f32(1) + f32(0.3) * patchy)
+                * off_disc
+            )
+            blood = red[column] / (red[column] + f32(0.9)) * f32(2) - f32(0.8)
+            choroid = (
+                blood
+                * off_disc
+                * (f32(1) - f32(0.9) * bump(from_fovea * f32(0.4)))
+                * (f32(0.8) + f32(0.6) * broad)
+            )
+            layers = macula, fovea, fibres, pigment, mottle
+            red[column] = _mix(layers, 0) + choroid * f32(tint[0])
+            green[column] = _mix(layers, 1) + choroid * f32(tint[1])
+            blue[column] = _mix(layers, 2) + choroid * f32(tint[2])
+            sheen[column] = fibres
+
+
+@inline
+def _mix(layers: tuple[Real, Real, Real, Real, Real], channel: int) -> Real:
+    macula, fovea, fibres, pigment, mottle = layers
+    return (
+        macula * MACULA[channel]
+        + fovea * FOVEA[channel]
+        + fibres * FIBRES[channel]
+        + pigment * PIGMENT[channel]
+        + mottle * MOTTLE[channel]
+    )

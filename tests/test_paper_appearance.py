@@ -1,0 +1,158 @@
+"""Sections 3.1 and 3.2 of Magnusson et al., and the composition."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from synth_fundus import Config, SettingError, generate
+from synth_fundus.anatomy import draw_scene
+from synth_fundus.disc_fit import fit_disc
+from synth_fundus.disc_model import PUBLISHED, ChannelModel
+from synth_fundus.render import render
+from synth_fundus.render.paper.background import WIDTH_MM, fovea_factor, perlin, quintic, texture_row
+from synth_fundus.render.view import to_retina, view_of
+from synth_fundus.scene import ARTERY, PAPER_PIXEL_MM, VEIN, VesselGraph
+from synth_fundus.streams import Stream
+
+H, SIZE = 565, (584, 565)
+
+
+def scene(index=0, **settings):
+    return draw_scene(
+        "paper", Config.from_preset("paper", eye="right", **{"fringe_um": 0} | settings), Stream(index)
+    )
+
+
+def picture(scene):
+    return render(scene, SIZE, "exact", {})
+
+
+def with_one_vessel(scene, kind, width_px, opacity, x_px=-150):
+    """A vertical vessel, and nothing else."""
+    xy = np.c_[np.full(102, x_px), np.r_[-100, np.linspace(-100, 100, 101)]] * PAPER_PIXEL_MM
+    parent = np.r_[-1, -1, 1:101].astype(np.int32)
+    graph = VesselGraph(xy, parent, np.full(102, width_px / 2 * PAPER_PIXEL_MM), np.full(102, kind, np.uint8))
+    return scene._replace(vessels=graph, tissue=scene.tissue._replace(opacity=np.full(102, opacity)))
+
+
+@given(st.floats(0, 1), st.integers(-50, 50), st.integers(-50, 50))
+def test_perlin_noise_has_unit_gradients_at_its_zeros_and_a_quintic_fade(t, x, y):
+    assert quintic(t) == pytest.approx(6 * t**5 - 15 * t**4 + 10 * t**3)
+    assert perlin(3, float(x), float(y)) == 0
+    assert np.hypot(perlin(3, x + 1 / 64, float(y)), perlin(3, float(x), y + 1 / 64)) == pytest.approx(
+        1 / 64, rel=0.01
+    )
+
+
+def test_equation_1():
+    view, row = view_of(scene().camera.framing, SIZE), np.empty(H, np.float32)
+    texture_row(7, view, 100, row)
+    for column in range(0, H, 50):
+        x, y = np.divide(to_retina(view, column, 100), WIDTH_MM)
+        octaves = [perlin(7 + n, x * periods, y * periods) for n, periods in enumerate((8, 16, 32, 64, 128))]
+        assert row[column] == pytest.approx(np.dot(octaves, (0.1, 0.1, 0.1, 0.2, 0.3)), abs=1e-4)
+
+
+@given(st.floats(-0.1, 0.1), st.floats(-0.1, 0.1))
+def test_equations_2_and_3(x, y):
+    d = min(1, (x * x + y * y) * 12**2)
+    assert fovea_factor(x * WIDTH_MM, y * WIDTH_MM) == pytest.approx(
+        0.5 + 0.5 * (3 * d - 2 * d**1.5), abs=1e-6
+    )
+
+
+@given(st.floats(1, 40), st.floats(-3, 3), st.integers(1, 6))
+def test_equations_4_to_7(distance, phi, w):
+    x, y = distance * np.cos(phi), distance * np.sin(phi)
+    z, a, sigma = np.array([(254.2, 0.0207, 11.96), (155.0, 0.0404, 13.39), (90.9, 0.0461, 5.79)]).T
+    rippled = (x + np.cos(w * phi)) ** 2 + (y + np.cos(w * phi)) ** 2
+    cone = (0, 63.19, 2.09) * np.exp(-((x - 2) ** 2 + (y + 1) ** 2) / np.array([1, 8.05, 3.90]) ** 2)
+    model = PUBLISHED._replace(cone_x=2.0, cone_y=-1.0, ripples=w)
+    assert model.colours([x], [y])[0] == pytest.approx(
+        z - 1 / (a + np.exp(-rippled / sigma**2)) + cone, abs=0.01
+    )
+
+
+def test_layout_mirroring_and_the_five_ramps():
+    samples = [generate(0, index, preset="paper") for index in range(30)]
+    ends = np.array(list(bytes.fromhex("b66451dab375cd6836e5b177ddb061d25b56d25662cc7553bd321cd93823")))
+    middles, ramps = ends.reshape(5, 2, 3).mean(1), set()
+    for sample in samples:
+        assert (
+            np.abs(np.subtract(sample.fovea_xy, (282, 291.5))).max() < H / 30 + 6.5
+        )  # the aperture's own play
+        assert 71.9 < abs(sample.disc_xy[0] - sample.fovea_xy[0]) * 300 / H < 82.1
+        assert (sample.disc_xy[0] < sample.fovea_xy[0]) == (sample.metadata["eye"] == "left")
+        misses = np.abs(np.median(sample.image[sample.fov > sample.vessels], 0) - middles).max(1)
+        assert misses.min() < 4
+        ramps.add(misses.argmin())
+    assert len(ramps) == 5
+    assert 8 < sum(sample.metadata["eye"] == "left" for sample in samples) < 22
+
+
+@pytest.mark.parametrize(("kind", "colour"), [(ARTERY, (150, 30, 10)), (VEIN, (110, 10, 5))])
+@pytest.mark.parametrize("opacity", [0.5, 1.0])
+def test_vessels_are_composited_over_the_background_with_a_lighter_core(kind, colour, opacity):
+    bare, painted = (picture(with_one_vessel(scene(), kind, 30, alpha)) for alpha in (0.0, opacity))
+    x, y = round(bare.fovea_xy[0]) - 150, round(bare.fovea_xy[1])
+    flank = np.s_[y - 50 : y + 50, x + 12]
+    assert (
+        np.abs(opacity * np.array(colour) + (1 - opacity) * bare.image[flank] - painted.image[flank]).max()
+        < 1.5
+    )
+    assert painted.image[y - 50 : y + 50, x].mean() > painted.image[flank].mean() + 5
+
+
+def test_the_disc_is_composited_at_six_tenths():
+    eye = with_one_vessel(scene(), ARTERY, 1, 0.0)
+    lit, moved = picture(eye), picture(eye._replace(disc=eye.disc._replace(x=50.0)))
+    x, y = np.rint(lit.disc_xy).astype(int)
+    expected = 0.6 * eye.tissue.disc.colours([0], [0])[0].clip(0, 255) + 0.4 * moved.image[y, x]
+    assert lit.image[y, x] == pytest.approx(expected, abs=2)
+
+
+def test_labels_are_at_least_1_2_pixels_wide():
+    widths = [
+        picture(with_one_vessel(scene(), VEIN, 0.5, 0.1, -150 + n / 20)).vessels[292].sum() for n in range(20)
+    ]
+    assert np.mean(widths) == pytest.approx(1.2, abs=0.06)
+
+
+def test_red_and_blue_are_distorted_in_opposite_senses_by_up_to_4_percent():
+    eye = with_one_vessel(scene(), VEIN, 6, 1.0)
+    optics = eye.camera.optics._replace(fringe_radial=Config.from_preset("paper").fringe_um[1] / 1000)
+    strip = picture(eye._replace(camera=eye.camera._replace(optics=optics))).image[250:330, 80:190].mean(0)
+    dark = strip < (strip.min(0) + strip.max(0)) / 2
+    red, green, blue = (282 - 80 - np.flatnonzero(channel).mean() for channel in dark.T)
+    assert (green / red, green / blue) == pytest.approx((1.04, 0.96), abs=0.007)
+
+
+def test_the_fit_recovers_a_disc_from_under_its_vessels():
+    truth = PUBLISHED._replace(red=ChannelModel(240.0, 0.015, 9.0, 0.0, 1.0), cone_x=-3.0)
+    rows, columns = np.indices((300, 600))
+    image = truth.colours((columns.ravel() - 404) / 2, (rows.ravel() - 147) / 2).reshape(300, 600, 3)
+    vessels = abs(columns - 410 - (rows - 150) / 4) < 5
+    image[vessels] = (120, 20, 10)
+    fit = fit_disc(image.round().astype(np.uint8), vessels, (400, 150))
+    assert fit.centre_xy == pytest.approx((404, 147), abs=0.2)
+    assert [*fit.model.red, *fit.model.green, fit.model.cone_x] == pytest.approx(
+        [*truth.red, *truth.green, -3], rel=0.02
+    )
+    with pytest.raises(SettingError, match="disc_xy"):
+        fit_disc(image.astype(np.uint8), vessels, (150, 400))
+    with pytest.raises(SettingError, match="vessels"):
+        fit_disc(image.astype(np.uint8), vessels.T, (400, 150))
+
+
+@pytest.mark.skipif("FUNDUS_DATA" not in os.environ, reason="needs real photographs")
+def test_the_fit_describes_a_real_disc():
+    folder = Path(os.environ["FUNDUS_DATA"], "DRIVE/training")
+    image = np.array(Image.open(folder / "images/25_training.tif"))
+    fit = fit_disc(image, Image.open(folder / "1st_manual/25_manual1.gif"), (455, 275))
+    assert np.hypot(*np.subtract(fit.centre_xy, (462, 270))) < 12
+    assert fit.rms_error < 0.5 * image[205:335, 400:520].std((0, 1)).mean()
