@@ -10,7 +10,7 @@ NEUTRAL = 128
 LOG_INTENSITY = np.log(np.arange(256, dtype=np.float32) + 10)  # the offset tames noise near black
 BACKGROUND_SHRINK = 8
 BACKGROUND_SIGMA_PX = 12
-GREY_LEVELS_PER_DEVIATION = 12
+GREY_LEVELS_PER_DEVIATION = 7
 
 
 def network_input(image: np.ndarray, fov: np.ndarray, recipe: Recipe) -> np.ndarray:
@@ -34,7 +34,7 @@ def soft_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _flatten(image: np.ndarray, fov: np.ndarray) -> np.ndarray:
-    """Log intensity less its local mean, in units of the green channel's mean absolute deviation.
+    """Log intensity less its local mean, in units of the green channel's median absolute deviation.
 
     In log intensity a vessel has the same contrast however brightly it is lit, and a tone curve
     is only a gain. The surround becomes neutral grey.
@@ -50,7 +50,7 @@ def _flatten(image: np.ndarray, fov: np.ndarray) -> np.ndarray:
 
     weight = local_sum(inside.astype(np.float32))[..., None] + np.float32(1e-6)
     detail -= cv2.resize(local_sum(cv2.copyTo(detail, inside)) / weight, size)
-    deviation = cv2.mean(np.abs(detail[..., 1]), inside)[0]
+    deviation = float(np.median(np.abs(detail[::3, ::3, 1][fov[::3, ::3]])))  # lesions barely move a median
     detail = cv2.copyTo(detail, inside)
     gain = GREY_LEVELS_PER_DEVIATION / max(deviation, 1e-3)
     return cv2.addWeighted(detail, gain, detail, 0, NEUTRAL, dtype=cv2.CV_8U)

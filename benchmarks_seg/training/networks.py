@@ -78,7 +78,7 @@ def paper_network(width: int, levels: int) -> ResUNet:
     )
 
 
-def default_network(widths: Sequence[int] = (32, 48, 64)) -> ResUNet:
+def default_network(widths: Sequence[int] = (16, 32, 64, 64)) -> ResUNet:
     """Works at half resolution and below, and predicts 2×2 pixels from each position.
 
     On a CPU, layers at full resolution are limited by memory traffic and take most of a step.
@@ -89,7 +89,7 @@ def default_network(widths: Sequence[int] = (32, 48, 64)) -> ResUNet:
         return nn.Sequential(convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True))
 
     def block(channels: int) -> Residual:
-        return Residual(unit(channels, channels))
+        return Residual(unit(channels, channels), unit(channels, channels))
 
     pairs = list(pairwise(widths))
     return ResUNet(

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from benchmarks_seg.settings import Recipe
 
 WARM_UP_SHARE = 0.03
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.1
 MIN_MUON_SIDE = 16  # stems, heads and depthwise layers are too narrow to gain from orthogonal updates
 
 

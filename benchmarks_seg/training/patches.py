@@ -20,8 +20,9 @@ from benchmarks_seg.training.inputs import network_input, soft_mask
 LANES = 8
 LANE_WINDOW = 16  # the newest photographs of a lane, from which its patches are cut
 LANE_HEAD_START = 3
-WARPED_SHARE = 0.6  # the other patches keep their pixels as sharp as a test photograph's
-ZOOM_RANGE = (0.75, 1.45)
+WARPED_SHARE = 0.8  # the other patches keep their pixels as sharp as a test photograph's
+ZOOM_RANGE = (0.75, 1.4)
+MAX_LOG_STRETCH = 0.15
 
 
 class Source(NamedTuple):
@@ -83,7 +84,7 @@ def _spread(sources: Sequence[Source], count: int, random: np.random.Generator) 
 
 
 def _cut_patch(source: Source, warp: bool, random: np.random.Generator) -> list[np.ndarray]:
-    """Cuts, turns, mirrors and zooms in one resampling, which touches only the patch's own pixels."""
+    """Cuts, turns, mirrors, zooms and stretches in one resampling, which touches only the patch's pixels."""
     left, top, width, height = cv2.boundingRect(source.fov)
     inset = min(PATCH_PX // 4, width // 4, height // 4)
     while True:
@@ -92,12 +93,14 @@ def _cut_patch(source: Source, warp: bool, random: np.random.Generator) -> list[
         if source.fov[y, x] or random.random() < 0.02:
             break
     if warp and random.random() < WARPED_SHARE:
-        angle, zoom = random.uniform(0, math.tau), math.exp(random.uniform(*np.log(ZOOM_RANGE)))
-        interpolation = cv2.INTER_LINEAR
+        stretch = math.exp(random.uniform(-MAX_LOG_STRETCH, MAX_LOG_STRETCH))
+        zoom = math.exp(random.uniform(*np.log(ZOOM_RANGE)))
+        before, after = (_rotation(angle) for angle in random.uniform(0, math.tau, 2))
+        linear, interpolation = before @ np.diag([stretch, 1 / stretch]) @ after / zoom, cv2.INTER_LINEAR
     else:
-        angle, zoom, interpolation = random.integers(4) * math.tau / 4, 1, cv2.INTER_NEAREST
-    cos, sin, mirror = math.cos(angle) / zoom, math.sin(angle) / zoom, 1 if random.random() < 0.5 else -1
-    linear = np.array([[mirror * cos, -sin], [mirror * sin, cos]])
+        linear, interpolation = _rotation(random.integers(4) * math.tau / 4), cv2.INTER_NEAREST
+    if random.random() < 0.5:
+        linear[:, 0] *= -1
     to_source = np.column_stack([linear, [x, y] - linear.sum(axis=1) * (PATCH_PX // 2)])
     flags = interpolation | cv2.WARP_INVERSE_MAP
     # Past the frame the photograph is mirrored, as in prediction, and the masks are empty.
@@ -106,3 +109,7 @@ def _cut_patch(source: Source, warp: bool, random: np.random.Generator) -> list[
         cv2.warpAffine(layer, to_source, (PATCH_PX, PATCH_PX), flags=flags, borderMode=border)
         for layer, border in zip(source, borders, strict=True)
     ]
+
+
+def _rotation(angle: float) -> np.ndarray:
+    return np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
