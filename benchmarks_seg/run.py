@@ -51,12 +51,12 @@ def run(options: Options, say: Callable[[str], None] = print) -> dict[str, Any]:
             checkpoint = f"checkpoints/{experiment.name}-seed{seed}.safetensors"
             network, progress = train(batches, options.out / checkpoint, device)
             shown = gallery if seed == options.first_seed else {}
+            if not plan.has_real_scores:
+                _segment_example(network, plan.recipe, experiment.name, shown)
             evaluations = {
                 key: evaluate(_predict_set(network, scored, plan.recipe, experiment.name, shown))
                 for key, scored in data.scored.items()
             }
-            if not plan.has_real_scores:
-                _segment_example(network, plan.recipe, experiment.name, shown)
             outcomes[experiment.name].append(Outcome(seed, checkpoint, progress, evaluations))
         results = collect_results(settings, plan, data, parameters, outcomes, device)
         write_json(options.out / "results.json", results)

@@ -43,8 +43,8 @@ class Profile:
 _EXPERIMENTS = (Experiment("real", 0), Experiment("synthetic", 32), Experiment("mixed", 16))
 
 PROFILES = {
-    "quick": Profile(Recipe(steps=500), _EXPERIMENTS),
-    "standard": Profile(Recipe(steps=3000), _EXPERIMENTS),
+    "quick": Profile(Recipe(steps=400), _EXPERIMENTS),
+    "standard": Profile(Recipe(steps=2500), _EXPERIMENTS),
     # The paper gives neither its optimiser nor its loss nor its length of training.
     "paper": Profile(
         Recipe(

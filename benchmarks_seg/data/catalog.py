@@ -57,7 +57,7 @@ PUBLIC_SETS = {
         homes=r"stare|^labels-(ah|vk)",
         ships_fov=False,
         credit="Hoover et al. 2000",
-        source="run `python -m benchmarks_seg download stare`",
+        source="run `python -m benchmarks_seg download stare --data ROOT`",
         downloads={
             f"{_STARE}/stare-images.tar": "5f7b509b6067cad4f1be84933145d783de9ec087b3eaaf4db0103dd0144dd433",
             f"{_STARE}/labels-ah.tar": "ebf2f1e17ca955f24579d9edd990e2dae79a5c82def69f0985d8e24f826ddd2f",
@@ -84,7 +84,7 @@ PUBLIC_SETS = {
         homes=r"hrf|^all(\.zip)?$",
         ships_fov=True,
         credit="Budai et al. 2013",
-        source="run `python -m benchmarks_seg download hrf`",
+        source="run `python -m benchmarks_seg download hrf --data ROOT`",
         downloads={
             "https://www5.cs.fau.de/fileadmin/research/datasets/fundus-images/all.zip": (
                 "a914d02cda161b7f33f25d0397c276d50e9a6cbc705e9b364a54f0adafed57e4"

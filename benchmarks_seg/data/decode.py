@@ -51,7 +51,10 @@ def _read_pixels(file: DataFile) -> np.ndarray:
             if pixels.dtype.kind not in "buif" or pixels.ndim < 2 or pixels.shape[2:] not in [(), (3,)]:
                 raise BenchmarkError(f"{file.path} holds {pixels.dtype} {pixels.shape}; save one H×W array")
             return pixels
-        image = ImageOps.exif_transpose(Image.open(stream))
+        try:
+            image = ImageOps.exif_transpose(Image.open(stream))
+        except Image.DecompressionBombError as error:
+            raise BenchmarkError(f"{file.path} has more than 178 million pixels; scale it down") from error
         if image.has_transparency_data:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
         if image.mode == "1":

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import IO
 
@@ -77,29 +77,39 @@ def _images_in(path: PurePath, base: Path, open_file: Callable[[], IO[bytes]]) -
         with _naming_damage(path):
             with open_file() as stream:
                 _refuse_lfs_pointer(path, stream.read(len(LFS_POINTER)))
-            names = _member_names(path, open_file)
-        for name in names:
+            members = _zip_members(open_file) if _suffix(path) == ".zip" else _tar_members(open_file)
+        for name, read_member in members.items():
             if not any(map(_is_litter, PurePath(name).parts)):
-                open_member = partial(_open_member, path, open_file, name)
-                yield from _images_in(path / name.lstrip("/"), base, open_member)
+                if _suffix(PurePath(name)) in ARCHIVE_SUFFIXES:
+                    read_member = cache(read_member)  # or it would be unpacked again for each file in it
+                yield from _images_in(path / name.lstrip("/"), base, partial(_as_stream, read_member))
 
 
-def _member_names(path: PurePath, open_file: Callable[[], IO[bytes]]) -> list[str]:
+def _zip_members(open_file: Callable[[], IO[bytes]]) -> dict[str, Callable[[], bytes]]:
+    def read(name: str) -> bytes:
+        with open_file() as stream:
+            return zipfile.ZipFile(stream).read(name)
+
     with open_file() as stream:
-        if _suffix(path) == ".zip":
-            return [member.filename for member in zipfile.ZipFile(stream).infolist() if not member.is_dir()]
-        with tarfile.open(fileobj=stream) as archive:
-            return [member.name for member in archive if member.isfile()]
+        return {name: partial(read, name) for name in zipfile.ZipFile(stream).namelist() if name[-1] != "/"}
 
 
-def _open_member(path: PurePath, open_file: Callable[[], IO[bytes]], name: str) -> IO[bytes]:
-    with open_file() as stream:
-        if _suffix(path) == ".zip":
-            return io.BytesIO(zipfile.ZipFile(stream).read(name))
-        with tarfile.open(fileobj=stream) as archive:
-            member = archive.extractfile(name)
-            assert member is not None  # only regular files are listed
-            return io.BytesIO(member.read())
+def _tar_members(open_file: Callable[[], IO[bytes]]) -> dict[str, Callable[[], bytes]]:
+    @cache
+    def contents() -> dict[str, bytes]:
+        """All in one pass, since a compressed tar can only be read from its start."""
+        with open_file() as stream, tarfile.open(fileobj=stream) as archive:
+            return {member.name: file.read() for member in archive if (file := archive.extractfile(member))}
+
+    def read(name: str) -> bytes:
+        return contents()[name]
+
+    with open_file() as stream, tarfile.open(fileobj=stream) as archive:
+        return {member.name: partial(read, member.name) for member in archive if member.isfile()}
+
+
+def _as_stream(read: Callable[[], bytes]) -> IO[bytes]:
+    return io.BytesIO(read())
 
 
 def _read(open_file: Callable[[], IO[bytes]]) -> bytes:

@@ -12,7 +12,7 @@ RETINA_SHARE = 0.08
 
 
 def derive_fov(image: np.ndarray) -> np.ndarray:
-    """The convex hull of the largest region that is brighter than the frame's corners.
+    """The largest region that is brighter than the frame's corners, with its holes and dents filled.
 
     A photograph without dark corners is all field.
     """
@@ -28,13 +28,27 @@ def derive_fov(image: np.ndarray) -> np.ndarray:
     if surround > 0.5 * retina:
         return np.ones((height, width), bool)
     lit = (brightness > SURROUND_MARGIN * surround + RETINA_SHARE * retina).astype(np.uint8)
-    # Opening cuts off captions and the orientation tab that many cameras add to the rim.
-    lit = cv2.morphologyEx(lit, cv2.MORPH_OPEN, np.ones((side // 2 | 1,) * 2, np.uint8))
+    lit = cv2.morphologyEx(lit, cv2.MORPH_OPEN, np.ones((side // 2 | 1,) * 2, np.uint8))  # cuts off captions
     outlines, _ = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     field = np.zeros_like(lit)
     if outlines:
-        cv2.fillConvexPoly(field, cv2.convexHull(max(outlines, key=cv2.contourArea)), 255)
+        cv2.fillPoly(field, [max(outlines, key=cv2.contourArea)], 255)
+        _fill_dents(field)
     return cv2.resize(field, (width, height), interpolation=cv2.INTER_LINEAR) > 127
+
+
+def _fill_dents(field: np.ndarray) -> None:
+    """Adds the convex hull of the part that a large disc can sweep, which takes in shadows at the rim.
+
+    The hull of the whole would add black wedges beside the orientation tab that many cameras have.
+    """
+    depth = cv2.distanceTransform(field, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    radius = 0.6 * depth.max()
+    swept = (
+        cv2.distanceTransform((depth <= radius).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= radius
+    )
+    outlines, _ = cv2.findContours(swept.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.fillConvexPoly(field, cv2.convexHull(np.vstack(outlines)), 255)
 
 
 def field_diameter_px(fov: np.ndarray) -> int:

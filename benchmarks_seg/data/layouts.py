@@ -34,9 +34,12 @@ def find_public_cases(files: Sequence[DataFile], public: PublicSet) -> dict[str,
     matches = _at_home(matches, public) or [
         (file, match) for file, match in matches if not match[0].isdigit()
     ]
+    # Where labels are marked by their endings, a bare name is the photograph whatever the folder is called.
+    with_endings = {file.folders for file, match in matches if public.endings.get(match[2]) == "label"}
     cases: dict[str, CaseFiles] = {}
     for file, match in matches:
-        role = public.endings.get(match[2]) or _role_of_folder(file.folders[-2:]) or "image"
+        by_folder = None if file.folders in with_endings else _role_of_folder(file.folders[-2:])
+        role = public.endings.get(match[2]) or by_folder or "image"
         if role != "fov" or public.ships_fov:
             name = names[match[1]]
             cases.setdefault(name, CaseFiles(name, public.size)).files.setdefault(role, []).append(file)

@@ -84,11 +84,13 @@ def method(results: dict[str, Any]) -> list[str]:
     sentences = [
         f"Profile {settings['profile']}: {recipe['steps']} steps of {settings['batch_size']} patches of "
         f"{settings['patch_px']}×{settings['patch_px']} px, with the field of view scaled to "
-        f"{recipe['field_px']} px. The last step's weights are scored.",
+        f"{recipe['field_px']} px. The last step's weights are scored"
+        + (", averaged over four mirror images." if recipe["average_flips"] else "."),
         f"Seed {seeds[0]}."
         if len(seeds) == 1
         else f"Mean ± standard deviation over seeds {seeds[0]} to {seeds[-1]}.",
         f"Pixels are pooled over images at the labels' resolution, with threshold {settings['threshold']}. "
+        "A set that ships no field-of-view mask gets a derived one. "
         "AP is average precision; Thin is the recall of thin vessels' centrelines.",
     ]
     if settings["tuning"]:

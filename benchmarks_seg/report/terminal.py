@@ -22,6 +22,8 @@ def print_tables(tables: Iterable[Table]) -> None:
                 heading, justify="left" if place < table.text_columns else "right", overflow="fold"
             )
         for row in table.rows:
-            drawn.add_row(*row)
+            # Without its leading zero a spread is no wider than its mean, and nine fit in 80 columns.
+            figures = [cell.replace("±0.", "±.") for cell in row[table.text_columns :]]
+            drawn.add_row(*row[: table.text_columns], *figures)
         console.print(f"\n{table.title}", style="bold")
         console.print(drawn)

@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+import skimage.data
 from PIL import Image
 
 from benchmarks_seg.data.catalog import PUBLIC_SETS
@@ -37,6 +38,7 @@ def assert_reads_as_drawn(drawn, root, key):
         ("stare", ("stare-images/{}.ppm.gz", "labels-ah/{}.ah.ppm.gz")),
         ("stare", ("STARE/images/training/{}.png", "STARE/annotations/training/{}.ah.pgm")),
         ("chase", ("CHASEDB1/{}.png", "CHASEDB1/{}_1stHO.png")),
+        ("chase", ("with labels/{}.png", "with labels/{}_1stHO.png")),
         ("hrf", ("HRF/images/{}.png", "HRF/manual1/{}.tif", "HRF/mask/{}_mask.tif")),
         ("hrf", ("HRF/images/validation/{}.png", "HRF/annotations/validation/{}.png")),
     ],
@@ -159,6 +161,13 @@ def test_field_of_view_ignores_a_caption_and_fills_a_cropped_frame(drawn):
     image[2:5, 2:20] = 255
     assert np.mean(derive_fov(image) == (fov > 0)) > 0.98
     assert derive_fov(image[25:80, 30:85]).all()
+
+
+def test_field_of_view_has_no_black_wedges_beside_the_orientation_tab():
+    photograph = skimage.data.retina()
+    fov, black = derive_fov(photograph), photograph[..., 0] < 10
+    assert np.mean(fov == ~black) > 0.99
+    assert np.sum((fov & black)[100:330, 1050:1300]) < 500
 
 
 @pytest.mark.parametrize(("key", "masks"), [("stare", "STARE_lwnet"), ("chase", "CHASE_DB1_lwnet")])

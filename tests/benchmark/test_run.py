@@ -64,7 +64,7 @@ def test_run_may_gain_seeds_but_not_change(drawn, cli, refusal, run_command, tmp
     command = *run_command, "--experiments", "real", "--train-on", training, "--test-on", test
     cli(*command)
     (first,) = read_results(tmp_path)["experiments"]["real"]["runs"]
-    assert " ±0." in cli(*command, "--seeds", 2).stdout
+    assert " ±." in cli(*command, "--seeds", 2).stdout
     results = read_results(tmp_path)
     again, second = results["experiments"]["real"]["runs"]
     assert again == first

@@ -35,6 +35,11 @@ def test_paper_networks_have_the_published_sizes():
     assert count_parameters("paper-large") == 24_808_129
 
 
+def test_default_network_still_fits_stored_checkpoints():
+    """Checkpoints name their network. One of another shape needs a new name."""
+    assert count_parameters("default") == 323_476
+
+
 def test_any_smp_network_is_built_by_name():
     assert count_parameters("fpn:mobilenet_v2") > 1e6
     with pytest.raises(BenchmarkError, match="unet:resnet18"):
