@@ -47,7 +47,7 @@ def main() -> None:
 @click.option("--network", help="default, paper-small, paper-large, or smp's ARCHITECTURE:ENCODER.")
 @click.option("--seeds", type=click.IntRange(1), default=1, help="How often to train each experiment.")
 @click.option("--first-seed", type=click.IntRange(0, 2**31), default=0)
-@click.option("--preset", default="realistic", help="The generator's preset.")
+@click.option("--preset", help="The generator's preset.  [default: the profile's]")
 @click.option("--tuning", is_flag=True, help="Score tuning images only; for choosing between settings.")
 @click.option("--train-on", type=EXISTING, help="Your own images/ and labels/, in place of DRIVE's.")
 @click.option(
@@ -62,6 +62,7 @@ def run(out: Path | None, experiments: str, **choices: Any) -> None:
     from benchmarks_seg.run import run as run_benchmark
 
     out = out or Path("runs", choices["profile"])
+    choices["preset"] = choices["preset"] or PROFILES[choices["profile"]].preset
     results = run_benchmark(
         Options(out, experiments=tuple(experiments.replace(",", " ").split()), **choices), say
     )

@@ -20,6 +20,7 @@ class Recipe:
     optimizer: Literal["muon", "adamw"] = "muon"
     learning_rate: float = 0.025
     dice_weight: float = 0.5  # of the soft Dice loss, beside cross-entropy
+    label_style: str = "traced"  # of the synthetic photographs
     average_flips: bool = True  # predict on the four mirror images
 
 
@@ -38,6 +39,7 @@ class Experiment:
 class Profile:
     recipe: Recipe
     experiments: tuple[Experiment, ...]
+    preset: str = "realistic"  # of the generator
 
 
 _EXPERIMENTS = (Experiment("real", 0), Experiment("synthetic", 32), Experiment("mixed", 16))
@@ -51,8 +53,8 @@ PROFILES = {
             steps=10_000,
             flatten=False,
             augmentation="basic",
-            optimizer="adamw",
-            learning_rate=5e-4,
+            learning_rate=0.004,
+            label_style="exact",
             dice_weight=0,
             average_flips=False,
         ),
@@ -62,5 +64,6 @@ PROFILES = {
             Experiment("synthetic", 32, "paper-large"),
             Experiment("mixed", 16, "paper-large"),
         ),
+        preset="paper",
     ),
 }

@@ -9,10 +9,10 @@ from benchmarks_seg.errors import BenchmarkError
 HELD_OUT_COUNT = 20
 
 
-def synthetic_case(preset: str, seed: int, split: str, index: int) -> Case:
+def synthetic_case(preset: str, seed: int, split: str, index: int, label_style: str = "traced") -> Case:
     try:
         sample = synth_fundus.generate(
-            seed=seed, index=index, split=split, preset=preset, label_style="traced"
+            seed=seed, index=index, split=split, preset=preset, label_style=label_style
         )
     except ValueError as error:
         raise BenchmarkError(str(error)) from error

@@ -75,7 +75,9 @@ class Batches(Dataset):
         return list(self._lanes[lane].values())
 
     def _generate(self, index: int) -> Source:
-        return Source.from_case(synthetic_case(self.preset, self.seed, "train", index), self.recipe)
+        return Source.from_case(
+            synthetic_case(self.preset, self.seed, "train", index, self.recipe.label_style), self.recipe
+        )
 
 
 def _spread(sources: Sequence[Source], count: int, random: np.random.Generator) -> list[Source]:
