@@ -10,7 +10,6 @@ import skimage.data
 from torch import nn
 
 import synth_fundus
-from benchmarks_seg.data.fov import derive_fov
 from benchmarks_seg.data.synthetic import synthetic_case
 from benchmarks_seg.loading import ScoredSet, load_data
 from benchmarks_seg.plan import Options, Plan, make_plan
@@ -26,6 +25,7 @@ from benchmarks_seg.training.inputs import network_input
 from benchmarks_seg.training.networks import count_parameters
 from benchmarks_seg.training.patches import Batches
 from benchmarks_seg.training.trainer import train
+from synth_fundus.photographs import derive_fov
 
 ILLUSTRATED_IMAGES = 2  # the first of each set, so that nobody picks them
 
@@ -84,7 +84,7 @@ def _synthetic_record(options: Options, plan: Plan) -> dict[str, Any] | None:
     """The first photograph's digest keeps a run from resuming on a generator that has been edited since."""
     if not any(experiment.synthetic_patches for experiment in plan.experiments):
         return None
-    first = synthetic_case(options.preset, options.first_seed, "train", 0)
+    first = synthetic_case(options.preset, options.first_seed, "train", 0, plan.recipe.label_style)
     return {
         "preset": options.preset,
         "generator_version": synth_fundus.GENERATOR_VERSION,

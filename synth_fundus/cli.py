@@ -3,7 +3,7 @@
 import errno
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,14 @@ import click
 
 from .builders import folder, sheet
 from .config import SETTINGS, SPLITS, Config, SettingError, check_integer
+from .config_file import settings_text
+from .files import write_whole
+from .fitting.comparison import comparison_sheet
+from .fitting.files import find_photographs
+from .fitting.search import fit_settings
 from .generator import Source
 from .parallel import MAX_WORKERS, usable_cores
+from .pictures import encode_photograph
 from .presets import PRESETS
 from .version import GENERATOR_VERSION, __version__
 
@@ -36,9 +42,13 @@ def _setting_option(name: str) -> Callable[[Command], Command]:
     if "choices" in rules:
         kind, metavar, shown = str, "|".join(rules["choices"]), default
     elif "limits" in rules:
-        kind, metavar, shown = _numbers(float, "[,:]", "45 or 30,60"), "N|LOW,HIGH", "{},{}".format(*default)
+        kind, metavar, shown = (
+            _numbers(float, "[,:]", "45 or 30,60"),
+            "N|LOW,HIGH",
+            "{},{}".format(*default),
+        )
     else:
-        kind, metavar, shown = _numbers(int, "[xX×,]", "512 or 584x565"), "N|HxW", "{}x{}".format(*default)
+        kind, metavar, shown = (_numbers(int, "[xX×,]", "512 or 584x565"), "N|HxW", "{}x{}".format(*default))
     flag = "--" + name.replace("_", "-")
     return click.option(flag, type=kind, metavar=metavar, help=f"{rules['help']}.  [default: {shown}]")
 
@@ -48,18 +58,34 @@ def _source_options(command: Command) -> Command:
         click.option("--seed", type=int, default=0),
         click.option("--split", default="train", metavar="|".join(SPLITS)),
         click.option("--preset", default="realistic", metavar="|".join(PRESETS)),
-        click.option("--workers", type=int, default=usable_cores, show_default="all cores"),
-        *map(_setting_option, SETTINGS),
+        click.option("--config", metavar="FILE", help="A TOML file of settings, such as `fit` writes."),
     ]
+    return _with_options(_setting_options(command), options)
+
+
+def _setting_options(command: Command) -> Command:
+    workers = click.option(
+        "--workers", type=int, default=usable_cores, show_default="all cores", callback=_check_workers
+    )
+    return _with_options(command, [workers, *map(_setting_option, SETTINGS)])
+
+
+def _with_options(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
 
 
+def _check_workers(_context: object, _option: object, workers: int) -> int:
+    return check_integer("workers", workers, 1, MAX_WORKERS)
+
+
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}
+
+
 def _source(seed: int, split: str, preset: str, **settings: Any) -> Source:
-    return Source.checked(
-        seed, split, preset, {name: value for name, value in settings.items() if value is not None}
-    )
+    return Source.checked(seed, split, preset, _given(settings))
 
 
 @click.group(context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
@@ -76,9 +102,7 @@ def commands() -> None:
 def generate(out: Path, count: int, workers: int, **source: Any) -> None:
     """Write photographs and labels to the folder OUT. Run it again to resume or extend."""
     count = check_integer("count", count, 1, folder.MAX_COUNT)
-    made = folder.export_folder(
-        _source(**source), out, count, check_integer("workers", workers, 1, MAX_WORKERS)
-    )
+    made = folder.export_folder(_source(**source), out, count, workers)
     click.echo(f"{out}: {made} samples written, {count - made} already there")
 
 
@@ -91,8 +115,30 @@ def preview(out: Path, count: int, workers: int, **source: Any) -> None:
     if out.suffix.lower() != ".png":
         raise SettingError(f"the sheet is a PNG: end its name in .png, unlike {out}")
     count = check_integer("count", count, 1, sheet.MAX_COUNT)
-    sheet.write_sheet(_source(**source), out, count, check_integer("workers", workers, 1, MAX_WORKERS))
+    sheet.write_sheet(_source(**source), out, count, workers)
     click.echo(f"{out}: {count} samples")
+
+
+@commands.command()
+@click.argument("photos", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default="camera.toml")
+@_setting_options
+def fit(photos: tuple[Path, ...], out: Path, workers: int, **known: Any) -> None:
+    """Estimate settings from a few unlabelled PHOTOS (files or folders) of one camera.
+
+    Writes them for use with --config, and beside them a sheet that compares the result with the
+    photographs. A setting given here is taken as known.
+    """
+    comparison = out.with_name(f"{out.stem}-comparison.png")
+    for path in (out, comparison):
+        if path.exists():
+            raise FileExistsError(f"{path} exists: remove it, or choose another --out")
+    paths = find_photographs(photos)
+    settings = fit_settings(paths, _given(known), workers)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(comparison, encode_photograph(comparison_sheet(paths, settings)))
+    write_whole(out, settings_text(settings, f"Fitted to {len(paths)} photographs.").encode())
+    click.echo(f"{out}: use it with --config. {comparison} holds your photographs: share it with care")
 
 
 def _explain(error: OSError) -> str:

@@ -46,7 +46,9 @@ class Config:
     )
 
     disc_diameter_mm: Range = _ranged((1.45, 1.95), (1, 3), "Width of the optic disc")
-    cup_disc_ratio: Range = _ranged((0.25, 0.65), (0.05, 0.9), "Cup diameter over disc diameter")
+    cup_disc_ratio: Range = _ranged(
+        (0.25, 0.65), (0.05, 0.9), "Cup diameter over disc diameter, without glaucoma"
+    )
     artery_diameter_um: Range = _ranged((145, 190), (60, 300), "Calibre of the central artery")
     vein_diameter_um: Range = _ranged((205, 270), (80, 400), "Calibre of the central vein")
     vessel_density: Range = _ranged((0.85, 1.35), (0.3, 2), "Length of vessel per area, relative")
@@ -57,9 +59,23 @@ class Config:
         (0.1, 1), (0, 1.5), "How much the choroid shows through; 1 is a tessellated fundus"
     )
     fibre_sheen: Range = _ranged((0.2, 1.5), (0, 3), "Sheen of the nerve fibres, relative")
+    texture: Range = _ranged((0.7, 2.3), (0, 8), "Mottling and grain of the pigment, relative")
     macula_contrast: Range = _ranged((0.6, 1.4), (0, 3), "Darkness of the macula, relative")
     vessel_contrast: Range = _ranged((0.7, 1.45), (0.2, 3), "Darkness of the vessels, relative")
     central_reflex: Range = _ranged((0.2, 1.3), (0, 2), "Bright streak along wide vessels, relative")
+
+    disease: str = _choice(
+        *("any", "retinopathy", "macular_degeneration", "glaucoma", "myopia", "cataract"),
+        meaning="What a sick eye has",
+    )
+    disease_share: Range = _ranged((0.5, 0.5), (0, 1), "Chance that an eye is sick")
+    severity: Range = _ranged((0.1, 1), (0, 1), "Of disease, tortuous vessels and beaded veins")
+    tortuous_share: Range = _ranged((0.12, 0.12), (0, 1), "Chance of abnormally tortuous vessels")
+    beading_share: Range = _ranged((0.05, 0.05), (0, 1), "Chance of beaded veins")
+    young_share: Range = _ranged((0.2, 0.2), (0, 1), "Chance of a young retina's wet sheen")
+    artefact_share: Range = _ranged(
+        (0.12, 0.12), (0, 1), "Chance of each of dust, flare, a shadow and defocus"
+    )
 
     field_deg: Range = _ranged((30, 60), (20, 60), "Angle of view across the aperture")
     aperture_fill: Range = _ranged(
@@ -80,7 +96,7 @@ class Config:
 
     def __post_init__(self) -> None:
         for setting in fields(self):
-            name, value, rules = setting.name, getattr(self, setting.name), setting.metadata
+            name, value, rules = (setting.name, getattr(self, setting.name), setting.metadata)
             if "limits" in rules:
                 value = _check_range(name, value, rules["limits"])
             elif "choices" in rules:

@@ -47,7 +47,7 @@ def fit_disc(image: ArrayLike, vessels: ArrayLike, disc_xy: tuple[float, float])
     red, green, blue = PUBLISHED[:3]
     start = [*red[:3], *green[:3], *blue[:3], *green[3:], *blue[3:], 0, 0, 0, 0]
     best = least_squares(errors, start, bounds=(_LOWER, _UPPER), x_scale="jac", ftol=1e-6)
-    centre = float(disc_xy[0] + unit * best.x[15]), float(disc_xy[1] + unit * best.x[16])
+    centre = (float(disc_xy[0] + unit * best.x[15]), float(disc_xy[1] + unit * best.x[16]))
     return DiscFit(_model(best.x), centre, float(np.sqrt(np.mean(best.fun**2))))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from .anatomy import draw_scene
 from .config import SPLITS, Config, check_choice, check_integer
+from .config_file import read_settings
 from .render import render
 from .sample import Sample
 from .streams import Stream
@@ -22,6 +23,9 @@ class Source:
 
     @classmethod
     def checked(cls, seed: int, split: str, preset: str, settings: dict[str, Any]) -> "Source":
+        if "config" in settings:
+            settings = dict(settings)
+            settings = read_settings(settings.pop("config")) | settings
         config = Config.from_preset(preset, **settings)
         return cls(check_integer("seed", seed), check_choice("split", split, SPLITS), preset, config)
 
@@ -41,6 +45,7 @@ class Source:
             "label_style": self.config.label_style,
             "eye": scene.eye,
             "centre": scene.centre,
+            "conditions": list(scene.conditions),
             "parameters": dict(scene.drawn),
         }
         return render(scene, self.config.size, self.config.label_style, metadata)

@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from .marks import LESION_COLOURS
+
 _NONE = {"none": (0, 0, 0)}
 # Each label's classes in index order, with the colours that they show in.
 LABELS: dict[str, dict[str, tuple[int, int, int]]] = {
@@ -14,7 +16,7 @@ LABELS: dict[str, dict[str, tuple[int, int, int]]] = {
     "fov": {**_NONE, "field": (255, 255, 255)},
     "artery_vein": {**_NONE, "artery": (255, 0, 0), "vein": (0, 0, 255), "crossing": (0, 255, 0)},
     "disc_cup": {**_NONE, "rim": (150, 120, 40), "cup": (255, 235, 150)},
-    "lesions": {**_NONE},
+    "lesions": _NONE | LESION_COLOURS,
 }
 PICTURES = ("image", *LABELS)
 

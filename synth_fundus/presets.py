@@ -12,6 +12,68 @@ class Preset(NamedTuple):
 
 PRESETS = {
     "realistic": Preset("realistic", {}),
+    "drive": Preset(
+        "realistic",
+        {
+            "size": (584, 565),
+            "field_deg": 45,
+            "aperture_fill": 0.94,
+            "green_gain": (0.95, 1.2),
+            "blue_gain": (0.9, 1.4),
+            "noise_levels": (1.1, 1.7),
+            "vessel_contrast": (0.7, 1.15),
+            "disease_share": 0.3,
+            "young_share": 0.1,
+            "artefact_share": 0.05,
+        },
+    ),
+    # From the published size, angle and share of sick eyes alone.
+    "stare": Preset(
+        "realistic", {"size": (605, 700), "field_deg": 35, "aperture_fill": 1.0, "disease_share": 0.5}
+    ),
+    "chase": Preset(
+        "realistic",
+        {
+            "size": (960, 999),
+            "centre": "disc",
+            "field_deg": 30,
+            "aperture_fill": 0.94,
+            "pigmentation": (0.5, 1),
+            "green_gain": (0.65, 0.85),
+            "exposure": (0.9, 1.2),
+            "blue_gain": (0.15, 0.45),
+            "haze": (0.02, 0.1),
+            "noise_levels": (1.5, 2.5),
+            "texture": (2.5, 4.5),
+            "fibre_sheen": (1.2, 2.4),
+            "choroid_contrast": (0.5, 1.1),
+            "vignetting": (0.8, 1.3),
+            "central_reflex": (0.9, 1.7),
+            "blur_um": (7, 14),
+            "vessel_contrast": (1, 1.5),
+            "disease_share": 0,
+            "beading_share": 0,
+            "young_share": 0.9,
+        },
+    ),
+    "hrf": Preset(
+        "realistic",
+        {
+            "size": (2336, 3504),
+            "centre": "macula",
+            "field_deg": 60,
+            "aperture_fill": 1.14,
+            "pigmentation": (0.1, 0.6),
+            "green_gain": (0.55, 0.72),
+            "blue_gain": (0.9, 1.3),
+            "blur_um": (6, 12),
+            "fringe_um": (0, 8),
+            "vessel_contrast": (1.2, 1.9),
+            "jpeg_share": 1,
+            "disease_share": 0.67,
+            "artefact_share": 0.05,
+        },
+    ),
     "paper": Preset(
         "paper",
         {
@@ -26,7 +88,9 @@ PRESETS = {
         unused=(
             *("disc_diameter_mm", "cup_disc_ratio", "artery_diameter_um", "vein_diameter_um"),
             *("vessel_density", "tortuosity", "pigmentation", "choroid_contrast", "fibre_sheen"),
-            *("macula_contrast", "vessel_contrast", "central_reflex"),
+            *("texture", "macula_contrast", "vessel_contrast", "central_reflex"),
+            *("disease", "disease_share", "severity", "tortuous_share", "beading_share"),
+            *("young_share", "artefact_share"),
         ),
     ),
 }

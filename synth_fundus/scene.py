@@ -10,6 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from .disc_model import DiscModel
+from .marks import Layer
 
 ARTERY, VEIN = 1, 2
 # The paper works in pixels of a DRIVE image; this scale gives its eye the size of a real one.
@@ -95,6 +96,15 @@ class Framing(NamedTuple):
     tab_radius: float
 
 
+class Patch(NamedTuple):
+    """A soft round area of the field, in aperture radii."""
+
+    x: float
+    y: float
+    radius: float
+    strength: float
+
+
 class Lighting(NamedTuple):
     """Positions are in aperture radii from its centre."""
 
@@ -109,11 +119,15 @@ class Lighting(NamedTuple):
     glare: float
     glare_x: float
     glare_y: float
+    flare: Patch  # adds to the veil
+    shadow: Patch  # in log intensity
     key: int
 
 
 class Optics(NamedTuple):
     blur: float
+    defocus_x: float  # blur that grows towards one side, up to this at the rim
+    defocus_y: float
     fringe_x: float  # of red
     fringe_y: float
     fringe_radial: float  # at the rim
@@ -146,14 +160,17 @@ class Labelling(NamedTuple):
     least_contrast_to_noise: float  # of a vessel that is labelled
     thinnest_radius: float
     tracing_key: int
+    traced_fov_margin: float = 0.0  # in aperture radii: real masks take in a few dark pixels
 
 
 class Scene(NamedTuple, Generic[Look]):
     vessels: VesselGraph
     disc: Disc
     tissue: Look
+    marks: tuple[Layer, ...]
     camera: Camera
     labelling: Labelling
     eye: str
     centre: str
+    conditions: tuple[str, ...]  # diseases and artefacts
     drawn: Mapping[str, float]  # the value of each ranged setting of the preset

@@ -57,11 +57,11 @@ def _fresh_processes() -> Iterator[Row]:
             f"{_seconds(lambda: _python('-c', first, NUMBA_CACHE_DIR=cache)):.1f} s",
         )
     _python("-c", first)
-    yield "start Python, import", f"{_seconds(lambda: _python('-c', 'import synth_fundus')):.2f} s"
-    yield "start Python, import, first sample", f"{_seconds(lambda: _python('-c', first)):.2f} s"
+    yield ("start Python, import", f"{_seconds(lambda: _python('-c', 'import synth_fundus')):.2f} s")
+    yield ("start Python, import, first sample", f"{_seconds(lambda: _python('-c', first)):.2f} s")
     for size, count in ((SIZES[1], 50), (SIZES[1], 500), (SIZES[3], 3)):
         peak = _python("-c", f"from synth_fundus.speed import *; print(peak_megabytes({size}, {count}))")
-        yield f"peak memory, {count} samples of {size[0]}×{size[1]}", f"{peak.strip()} MB"
+        yield (f"peak memory, {count} samples of {size[0]}×{size[1]}", f"{peak.strip()} MB")
 
 
 def _against_png(size: tuple[int, int], index: int) -> tuple[float, float]:

@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 
-from .compiled import inline
+from .compiled import inline, kernel
 from .numerics import Real, f32, lerp
 
 u32 = np.uint32
@@ -33,6 +33,11 @@ class Stream:
 
     def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
         return low + (high - low) * ((self._word() >> 11) / (1 << 53))
+
+    def uniforms(self, count: int, low: float = 0.0, high: float = 1.0) -> np.ndarray:
+        values = np.empty(count)
+        _fill_uniform(self.key(), values)
+        return low + (high - low) * values
 
     def normal(self, mean: float, sd: float) -> float:
         """Bell-shaped, and never more than three deviations out."""
@@ -72,6 +77,12 @@ def _signed(bits: Real) -> Real:
 def jitter(key: Real, number: Real) -> Real:
     """Draw `number` of `key`: uniform in [-1, 1]."""
     return _signed(subkey(key, number))
+
+
+@kernel
+def _fill_uniform(key: int, values: np.ndarray) -> None:
+    for number in range(len(values)):
+        values[number] = subkey(key, number) / (1 << 32)
 
 
 @inline

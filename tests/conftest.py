@@ -5,6 +5,8 @@ import sys
 import pytest
 from hypothesis import settings
 
+from synth_fundus import cli
+
 os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"
 os.environ["HF_HUB_OFFLINE"] = "1"
 
@@ -28,5 +30,20 @@ def python(tmp_path):
         )
         assert not check or result.returncode == 0, result.stderr
         return result
+
+    return run
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs `synth-fundus` in this process. Returns what a refusal printed, or None."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["synth-fundus", *line.split()])
+        with pytest.raises(SystemExit) as end:
+            cli.main()
+        printed = capsys.readouterr().err
+        return printed if end.value.code else None
 
     return run

@@ -10,7 +10,12 @@ from synth_fundus.streams import Stream
 
 @pytest.fixture(scope="module")
 def scenes():
-    return [draw_scene("realistic", Config(), Stream("anatomy", index)) for index in range(40)]
+    return [
+        draw_scene(
+            "realistic", Config(disease_share=0, tortuous_share=0, beading_share=0), Stream("anatomy", index)
+        )
+        for index in range(40)
+    ]
 
 
 def headings(graph):

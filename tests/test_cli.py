@@ -10,23 +10,8 @@ import pytest
 from filelock import FileLock
 from PIL import Image
 
-from synth_fundus import cli, generate
+from synth_fundus import generate
 from synth_fundus.pictures import PICTURES
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    """Returns what a refusal printed, or None."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["synth-fundus", *line.split()])
-        with pytest.raises(SystemExit) as end:
-            cli.main()
-        printed = capsys.readouterr().err
-        return printed if end.value.code else None
-
-    return run
 
 
 def contents(folder):

@@ -64,7 +64,16 @@ def test_another_size_is_the_same_eye():
 
 @pytest.mark.parametrize("index", range(5))
 def test_labels_lie_on_what_they_mark(index):
-    sample = generate(1, index, field_deg=50, centre="macula", vignetting=0.2, fringe_um=0)
+    sample = generate(
+        1,
+        index,
+        field_deg=50,
+        centre="macula",
+        vignetting=0.2,
+        fringe_um=0,
+        disease_share=0,
+        artefact_share=0,
+    )
     green = np.log(sample.image[..., 1] + np.float32(10))
     darkness = cv2.GaussianBlur(green, (0, 0), 5) - green
     inner = cv2.erode(sample.fov, np.ones((31, 31)), borderValue=0) > 0
@@ -87,7 +96,9 @@ def test_labels_lie_on_what_they_mark(index):
 @pytest.mark.parametrize("index", range(4))
 def test_each_labelled_tree_is_in_one_piece_but_for_the_aperture(index, style):
     sample = generate(2, index, centre="disc", label_style=style)
-    outside = np.pad(cv2.dilate(1 - sample.fov, np.ones((3, 3))), 1, constant_values=1)
+    outside = np.pad(
+        cv2.dilate(1 - generate(2, index, centre="disc").fov, np.ones((3, 3))), 1, constant_values=1
+    )
     for kind in (1, 2):
         tree = np.pad(sample.artery_vein & kind, 1) > 0
         assert cv2.connectedComponents((tree | outside).astype(np.uint8))[0] == 2
@@ -115,9 +126,10 @@ def test_a_label_holds_only_what_can_be_seen():
     assert murky.vessels.sum() < 0.8 * clear.vessels.sum()
 
 
-def test_tracing_moves_only_the_vessel_labels_and_only_a_little():
+def test_tracing_moves_only_labels_and_only_a_little():
     exact, traced = generate(6), generate(6, label_style="traced")
     assert (exact.image == traced.image).all()
+    assert 0 <= (traced.fov.astype(int) - exact.fov).mean() < 0.015
     assert (
         0.7 < 2 * (exact.vessels & traced.vessels).sum() / (exact.vessels.sum() + traced.vessels.sum()) < 0.95
     )

@@ -1,10 +1,11 @@
 """Turns files into photographs, masks and probabilities, however they were saved."""
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from benchmarks_seg.data.files import DataFile
 from benchmarks_seg.errors import BenchmarkError
+from synth_fundus.photographs import as_rgb, upright_pixels
 
 # A mask may have soft edges or JPEG ripples, but most of its pixels are near black or near its peak.
 MAX_MIDTONE_SHARE = 0.15
@@ -12,11 +13,7 @@ MAX_MIDTONE_SHARE = 0.15
 
 def read_photograph(file: DataFile) -> np.ndarray:
     """uint8 H×W×3, RGB."""
-    pixels = _read_pixels(file)
-    if pixels.dtype != np.uint8:
-        # Cameras put 10 to 16 bits in a 16-bit file, so the type does not give the range.
-        pixels = np.rint(pixels * (255 / max(float(pixels.max()), 1e-6))).clip(0, 255).astype(np.uint8)
-    return np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels
+    return as_rgb(_read_pixels(file))
 
 
 def read_mask(file: DataFile) -> np.ndarray:
@@ -52,11 +49,6 @@ def _read_pixels(file: DataFile) -> np.ndarray:
                 raise BenchmarkError(f"{file.path} holds {pixels.dtype} {pixels.shape}; save one H×W array")
             return pixels
         try:
-            image = ImageOps.exif_transpose(Image.open(stream))
+            return upright_pixels(Image.open(stream))
         except Image.DecompressionBombError as error:
             raise BenchmarkError(f"{file.path} has more than 178 million pixels; scale it down") from error
-        if image.has_transparency_data:
-            image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
-        if image.mode == "1":
-            image = image.convert("L")
-        return np.asarray(image if image.mode in ("L", "F", "I", "I;16", "I;16B") else image.convert("RGB"))

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from benchmarks_seg.data.fov import field_diameter_px
 from benchmarks_seg.scoring.pooled import ScorePool, auc_and_average_precision, ratio, threshold_figures
 from benchmarks_seg.settings import THRESHOLD
+from synth_fundus.photographs import field_diameter_px
 
 THIN_SHARE_OF_FIELD = 1 / 200  # 2.7 px in DRIVE
 # Histograms feed the ROC curves and the bootstrap. Even steps of logit resolve both tails.

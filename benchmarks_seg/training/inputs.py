@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from benchmarks_seg.data.fov import field_diameter_px
 from benchmarks_seg.settings import Recipe
+from synth_fundus.photographs import field_diameter_px
 
 NEUTRAL = 128
 LOG_INTENSITY = np.log(np.arange(256, dtype=np.float32) + 10)  # the offset tames noise near black

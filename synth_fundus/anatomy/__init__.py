@@ -9,7 +9,7 @@ from ..streams import Stream
 from . import paper, realistic
 
 DISC_CENTRED_SHARE = 0.25
-ANATOMIES: dict[str, Callable[[Mapping[str, float], str, str, Stream], Scene]] = {
+ANATOMIES: dict[str, Callable[[Config, Mapping[str, float], str, str, Stream], Scene]] = {
     "realistic": realistic.draw,
     "paper": paper.draw,
 }
@@ -23,4 +23,4 @@ def draw_scene(preset: str, config: Config, stream: Stream) -> Scene:
         eye = "left" if stream.branch("eye").chance(0.5) else "right"
     if centre == "either":
         centre = "disc" if stream.branch("centre").chance(DISC_CENTRED_SHARE) else "macula"
-    return ANATOMIES[PRESETS[preset].anatomy](drawn, eye, centre, stream)
+    return ANATOMIES[PRESETS[preset].anatomy](config, drawn, eye, centre, stream)

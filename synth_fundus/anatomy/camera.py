@@ -1,23 +1,30 @@
 """Where the camera points, and how it falls short."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from ..numerics import RADIANS_PER_DEGREE, direction
-from ..scene import Camera, Colour, Disc, Framing, Lighting, Optics, Sensor
+from ..scene import Camera, Colour, Disc, Framing, Lighting, Optics, Patch, Sensor
 from ..streams import Stream
 
 MM_PER_DEGREE = 0.29  # on the retina of an average eye
+DEFOCUS_MM = (0.015, 0.04)
 FOVEA_BELOW_DISC_DEG = (7.8, 3.6)  # mean and deviation; PMID 26545259
 
 
 def draw_camera(
-    drawn: Mapping[str, float], eye: str, centre: str, disc: Disc, colour: Colour, stream: Stream
+    drawn: Mapping[str, float],
+    eye: str,
+    centre: str,
+    disc: Disc,
+    colour: Colour,
+    stream: Stream,
+    artefacts: Collection[str] = (),
 ) -> Camera:
     return Camera(
         _draw_framing(drawn, eye, centre, disc, stream.branch("framing")),
-        _draw_lighting(drawn, colour, stream.branch("lighting")),
-        _draw_optics(drawn, stream.branch("optics")),
+        _draw_lighting(drawn, colour, artefacts, stream.branch("lighting")),
+        _draw_optics(drawn, artefacts, stream.branch("optics")),
         _draw_sensor(drawn, stream.branch("sensor")),
     )
 
@@ -47,7 +54,9 @@ def _draw_framing(drawn: Mapping[str, float], eye: str, centre: str, disc: Disc,
     )
 
 
-def _draw_lighting(drawn: Mapping[str, float], colour: Colour, stream: Stream) -> Lighting:
+def _draw_lighting(
+    drawn: Mapping[str, float], colour: Colour, artefacts: Collection[str], stream: Stream
+) -> Lighting:
     red = drawn["exposure"]
     green = red * drawn["green_gain"]
     blue = green * drawn["blue_gain"]
@@ -70,16 +79,29 @@ def _draw_lighting(drawn: Mapping[str, float], colour: Colour, stream: Stream) -
         glare=drawn["haze"] * max(0.0, stream.uniform(-3, 5)),
         glare_x=glare_x,
         glare_y=glare_y,
+        flare=Patch(
+            *_any_way(stream, stream.uniform(0, 0.9)),
+            stream.uniform(0.1, 0.5),
+            stream.uniform(0.15, 0.6) * ("flare" in artefacts),
+        ),
+        shadow=Patch(
+            *_any_way(stream, stream.uniform(0.2, 1.2)),
+            stream.uniform(0.3, 0.7),
+            stream.uniform(0.4, 1.3) * ("shadow" in artefacts),
+        ),
         key=stream.key(),
     )
 
 
-def _draw_optics(drawn: Mapping[str, float], stream: Stream) -> Optics:
+def _draw_optics(drawn: Mapping[str, float], artefacts: Collection[str], stream: Stream) -> Optics:
     fringe = drawn["fringe_um"] / 1000
     fringe_x, fringe_y = _any_way(stream, fringe * stream.uniform(0, 0.7))
-    aperture_x, aperture_y = _any_way(stream, fringe * max(0.0, stream.uniform(-0.3, 0.6)))
+    aperture_x, aperture_y = _any_way(stream, fringe * max(0.0, stream.uniform(-0.3, 0.8)))
+    defocus_x, defocus_y = _any_way(stream, stream.uniform(*DEFOCUS_MM) * ("defocus" in artefacts))
     return Optics(
         blur=drawn["blur_um"] / 1000,
+        defocus_x=defocus_x,
+        defocus_y=defocus_y,
         fringe_x=fringe_x,
         fringe_y=fringe_y,
         fringe_radial=fringe * stream.uniform(-1, 1),

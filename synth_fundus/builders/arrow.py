@@ -27,6 +27,7 @@ def features(preset: str) -> datasets.Features:
             "metadata": {
                 **{name: Value("int64") for name in ("seed", "index", "generator_version")},
                 **{name: Value("string") for name in ("split", "preset", "label_style", "eye", "centre")},
+                "conditions": List(Value("string")),
                 "um_per_pixel": Value("float64"),
                 "parameters": {name: Value("float64") for name in ranged_settings(preset)},
             },

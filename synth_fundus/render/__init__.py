@@ -12,6 +12,7 @@ from . import paper, realistic
 from .background import Background, empty_background, light_background, widen
 from .disc import label_disc
 from .labels import find_visible, label_vessels
+from .marks import paint_layer
 from .optics import defocus
 from .sensor import develop, expose, label_fov
 from .strokes import RADIUS, X, Y, cut_strokes
@@ -30,22 +31,22 @@ def render(scene: Scene, size: tuple[int, int], label_style: str, metadata: dict
     light_background(scene.tissue.colour, scene.camera.lighting, background.grid, background.planes)
     nodes, in_frame = project_vessels(scene.vessels, view)
     appearance.ink_vessels(scene, nodes)
-    image = _photograph(
+    image, lesions = _photograph(
         scene, appearance, view, background, cut_strokes(nodes, scene.vessels.parent, in_frame)
     )
 
-    fov, disc_cup = np.empty(size, np.uint8), np.zeros(size, np.uint8)
-    label_fov(scene.camera.framing, view, fov)
+    traced = label_style == "traced"
+    fov, disc_cup = label_fov(scene.camera.framing, view), np.zeros(size, np.uint8)
     label_disc(scene.disc, view, fov, disc_cup)
     visible = find_visible(scene, view, background, nodes)
-    artery_vein = label_vessels(scene, view, nodes, visible & in_frame, fov, label_style == "traced")
+    artery_vein = label_vessels(scene, view, nodes, visible & in_frame, fov, traced)
     return Sample(
         image=image,
         vessels=(artery_vein > 0).view(np.uint8),
-        fov=fov,
+        fov=label_fov(scene.camera.framing, view, scene.labelling.traced_fov_margin) if traced else fov,
         artery_vein=artery_vein,
         disc_cup=disc_cup,
-        lesions=np.zeros(size, np.uint8),
+        lesions=lesions * fov,
         disc_xy=to_pixels(view, scene.disc.x, 0.0),
         fovea_xy=to_pixels(view, 0.0, 0.0),
         graph=Graph(
@@ -62,12 +63,16 @@ def render(scene: Scene, size: tuple[int, int], label_style: str, metadata: dict
 
 def _photograph(
     scene: Scene, appearance: ModuleType, view: View, background: Background, strokes: np.ndarray
-) -> np.ndarray:
+) -> tuple[np.ndarray, np.ndarray]:
+    """The image, and the label of the lesions that were painted into it."""
     # One block for all planes: the allocator then hands the same pages to the next sample.
     planes = np.zeros((4, view.height, view.width), f32)
     wide = widen(background, view.width)
     paint_vessels(strokes, appearance.ROUND_VESSELS, planes)
     appearance.shade(scene, view, wide, background.step, planes)
+    lesions = np.zeros(planes.shape[1:], np.uint8)
+    for layer in scene.marks:
+        paint_layer(layer, scene.disc, view, planes, lesions)
     defocus(scene.camera.optics, view, planes)
     expose(scene.camera, view, wide, background.step, planes, np.empty((3, view.width + 1), f32))
-    return develop(scene.camera.sensor, view, planes)
+    return develop(scene.camera.sensor, view, planes), lesions

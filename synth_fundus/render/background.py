@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import inline, kernel
-from ..numerics import Real, exp, f32, length, lerp
-from ..scene import Colour, Lighting
+from ..numerics import Real, bump, exp, f32, length, lerp
+from ..scene import Colour, Lighting, Patch
 from ..streams import noise
 from .view import View, to_aperture
 
@@ -28,6 +28,11 @@ def empty_background(view: View) -> Background:
     return Background(np.zeros((5, grid.height, grid.width), f32), step, grid)
 
 
+@inline
+def _strength(patch: Patch, u: Real, v: Real) -> Real:
+    return f32(patch.strength) * bump(length(u - f32(patch.x), v - f32(patch.y)) * f32(1 / patch.radius))
+
+
 @kernel
 def light_background(colour: Colour, lighting: Lighting, grid: View, planes: np.ndarray) -> None:
     """Turn log colour into the light that comes back from the fundus, and add the plane of the veil."""
@@ -36,7 +41,7 @@ def light_background(colour: Colour, lighting: Lighting, grid: View, planes: np.
     green_level = f32(colour[1] * lighting.gain[1] * clear)
     blue_level = f32(colour[2] * lighting.gain[2] * clear)
     for row in range(grid.height):
-        red, green, blue, veil = planes[0, row], planes[1, row], planes[2, row], planes[VEIL, row]
+        red, green, blue, veil = (planes[0, row], planes[1, row], planes[2, row], planes[VEIL, row])
         for column in range(grid.width):
             u, v = to_aperture(grid, column, row)
             du, dv = u - f32(lighting.centre_x), v - f32(lighting.centre_y)
@@ -44,6 +49,7 @@ def light_background(colour: Colour, lighting: Lighting, grid: View, planes: np.
             cloud = noise(lighting.key, f32(1.3) * u, f32(1.3) * v)
             falloff = f32(lighting.vignetting) * (f32(0.7) * squared + f32(0.22) * cloud - f32(0.15))
             shadow = f32(lighting.rim_shadow) * squared * squared * f32(0.6)
+            shadow += _strength(lighting.shadow, u, v)
             red[column] = red_level * exp(red[column] - falloff * f32(lighting.red_vignetting) - shadow)
             green[column] = green_level * exp(green[column] - falloff - shadow)
             blue[column] = blue_level * exp(blue[column] - f32(0.9) * falloff - shadow)
@@ -51,7 +57,11 @@ def light_background(colour: Colour, lighting: Lighting, grid: View, planes: np.
             past_pupil = length(u + f32(lighting.glare_x), v + f32(lighting.glare_y)) - f32(1)
             reach = f32(length(lighting.glare_x, lighting.glare_y))
             glare = exp(min(past_pupil - reach, f32(0.05)) * f32(11))
-            veil[column] = f32(lighting.haze) * (f32(1) + f32(0.35) * cloud) + f32(lighting.glare) * glare
+            veil[column] = (
+                f32(lighting.haze) * (f32(1) + f32(0.35) * cloud)
+                + f32(lighting.glare) * glare
+                + _strength(lighting.flare, u, v)
+            )
 
 
 def widen(background: Background, width: int) -> np.ndarray:

@@ -7,8 +7,9 @@ from ..numerics import f32, length, lerp, smoothstep
 from ..scene import Camera, Labelling, Scene
 from ..streams import jitter, noise
 from .background import VEIL, Background
+from .optics import blur_at
 from .strokes import KIND, RADIUS, SECOND_INK, X, Y, cut_strokes, nearest_on_line, stroke_box, stroke_line
-from .view import View
+from .view import View, to_aperture
 
 THINNEST_RADIUS_PX = 0.5  # keeps a label connected
 NARROWEST_VISIBLE_RADIUS_PX = 0.15
@@ -48,13 +49,18 @@ def _find_visible(
     parent: np.ndarray,
     visible: np.ndarray,
 ) -> None:
-    blur = length(camera.optics.blur / view.mm_per_px, 0.3)
+    optics = camera.optics
     for node in range(len(nodes) - 1, -1, -1):
         if not visible[node]:
             row = min(max(int(nodes[node, Y] / step), 0), planes.shape[1] - 1)
             column = min(max(int(nodes[node, X] / step), 0), planes.shape[2] - 1)
-            light, veil = planes[1, row, column], planes[VEIL, row, column] * camera.lighting.veil_colour[1]
+            light, veil = (planes[1, row, column], planes[VEIL, row, column] * camera.lighting.veil_colour[1])
             radius = nodes[node, RADIUS]
+            u, v = to_aperture(view, nodes[node, X], nodes[node, Y])
+            blur = 0.5 * (
+                blur_at(optics.blur, optics.defocus_x, u) + blur_at(optics.blur, optics.defocus_y, v)
+            )
+            blur = length(blur / view.mm_per_px, 0.3)
             spread = length(radius, 1.4 * blur)
             signal = light * nodes[node, SECOND_INK] * radius / spread
             # The eye averages noise over the vessel's width.
@@ -88,7 +94,7 @@ def _trace(points: np.ndarray, key: int, view: View) -> None:
     widening = WIDENING_PX * (1 + 0.5 * jitter(key, 0))
     for number in range(len(points)):
         point = points[number]
-        u, v = point[X] / (WOBBLE_LENGTH_PX * scale), point[Y] / (WOBBLE_LENGTH_PX * scale)
+        u, v = (point[X] / (WOBBLE_LENGTH_PX * scale), point[Y] / (WOBBLE_LENGTH_PX * scale))
         point[X] += scale * WOBBLE_PX * noise(key, u, v)
         point[Y] += scale * WOBBLE_PX * noise(key + 1, u, v)
         wide = smoothstep(point[RADIUS] / (1.6 * scale))

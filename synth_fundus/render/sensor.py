@@ -23,13 +23,20 @@ def _inside_aperture(framing: Framing, u: Real, v: Real) -> Real:
     return max(f32(1) - length(u, v), tab if framing.tab_radius > 0 else f32(-1))
 
 
+def label_fov(framing: Framing, view: View, margin: float = 0.0) -> np.ndarray:
+    """The aperture, widened by `margin` of its radius."""
+    fov = np.empty((view.height, view.width), np.uint8)
+    _fill_fov(framing, view, margin, fov)
+    return fov
+
+
 @kernel
-def label_fov(framing: Framing, view: View, fov: np.ndarray) -> None:
+def _fill_fov(framing: Framing, view: View, margin: float, fov: np.ndarray) -> None:
     for row in range(view.height):
         label = fov[row]
         for column in range(len(label)):
             u, v = to_aperture(view, column, row)
-            label[column] = _inside_aperture(framing, u, v) > 0
+            label[column] = _inside_aperture(framing, u, v) > f32(-margin)
 
 
 @inline
@@ -70,8 +77,11 @@ def expose(
         above, down = grid_row(row, step)
         upper, lower = background[VEIL, above], background[VEIL, above + 1]
         for channel in range(3):
-            line, grain, next_grain = planes[channel, row], noise[channel], noise[channel, 1:]
-            veil_colour, deviation = f32(lighting.veil_colour[channel]), f32(spread * CHANNEL_NOISE[channel])
+            line, grain, next_grain = (planes[channel, row], noise[channel], noise[channel, 1:])
+            veil_colour, deviation = (
+                f32(lighting.veil_colour[channel]),
+                f32(spread * CHANNEL_NOISE[channel]),
+            )
             shift_u = f32(optics.red_aperture_x if channel == 0 else 0.0)
             shift_v = f32(optics.red_aperture_y if channel == 0 else 0.0)
             for column in range(len(line)):
@@ -96,10 +106,10 @@ def _sharpen_and_tone(
     sensor: Sensor, reach: int, plane: np.ndarray, padded: np.ndarray, levels: np.ndarray
 ) -> None:
     height, width = plane.shape
-    amount, contrast, shoulder = f32(sensor.sharpening), f32(sensor.tone_contrast), f32(sensor.shoulder)
+    amount, contrast, shoulder = (f32(sensor.sharpening), f32(sensor.tone_contrast), f32(sensor.shoulder))
     middle, right = padded[reach:], padded[2 * reach :]
     for row in range(height):
-        line, upper, lower = plane[row], plane[max(row - reach, 0)], plane[min(row + reach, height - 1)]
+        line, upper, lower = (plane[row], plane[max(row - reach, 0)], plane[min(row + reach, height - 1)])
         for column in range(width):
             middle[column] = line[column]
         for column in range(reach):
@@ -114,7 +124,7 @@ def _sharpen_and_tone(
 def develop(sensor: Sensor, view: View, planes: np.ndarray) -> np.ndarray:
     """The uint8 RGB photograph."""
     reach = 1 + int(view.radius / 700)
-    levels, padded = np.empty((3, view.height, view.width), np.uint8), np.empty(view.width + 2 * reach, f32)
+    levels, padded = (np.empty((3, view.height, view.width), np.uint8), np.empty(view.width + 2 * reach, f32))
     for channel in range(3):
         _sharpen_and_tone(sensor, reach, planes[channel], padded, levels[channel])
     if not sensor.jpeg_quality:

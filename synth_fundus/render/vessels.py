@@ -25,7 +25,10 @@ STREAK_WIDTH = f32(0.3)  # of the vessel's
 
 def project_vessels(graph: VesselGraph, view: View) -> tuple[np.ndarray, np.ndarray]:
     """The node table in pixels, still without ink, and which nodes may touch the picture."""
-    nodes, in_frame = np.zeros((len(graph.parent), len(COLUMNS)), f32), np.empty(len(graph.parent), np.bool_)
+    nodes, in_frame = (
+        np.zeros((len(graph.parent), len(COLUMNS)), f32),
+        np.empty(len(graph.parent), np.bool_),
+    )
     _project(graph, view, nodes, in_frame)
     return nodes, in_frame
 
@@ -36,7 +39,7 @@ def _project(graph: VesselGraph, view: View, nodes: np.ndarray, in_frame: np.nda
     for node in range(len(nodes)):
         column, row = to_pixel(view, graph.xy[node, 0], graph.xy[node, 1])
         nodes[node, X], nodes[node, Y] = column, row
-        nodes[node, RADIUS], nodes[node, KIND] = graph.radius[node] / view.mm_per_px, graph.kind[node]
+        nodes[node, RADIUS], nodes[node, KIND] = (graph.radius[node] / view.mm_per_px, graph.kind[node])
         in_frame[node] = (
             -margin < column < view.width + margin
             and -margin < row < view.height + margin
@@ -62,14 +65,14 @@ def paint_vessels(strokes: np.ndarray, round_vessels: bool, planes: np.ndarray) 
         stroke = strokes[number]
         top, bottom, left, right = stroke_box(stroke, 0.5, first.shape[0], first.shape[1])
         line = stroke_line(stroke)
-        radii, shines = (stroke[0, RADIUS], stroke[1, RADIUS]), (stroke[0, STREAK], stroke[1, STREAK])
+        radii, shines = ((stroke[0, RADIUS], stroke[1, RADIUS]), (stroke[0, STREAK], stroke[1, STREAK]))
         firsts = stroke[0, FIRST_INK], stroke[1, FIRST_INK]
         seconds = stroke[0, SECOND_INK], stroke[1, SECOND_INK]
         for row in range(top, bottom):
             for column in range(left, right):
                 t, squared = nearest_on_line(line, column, row)
                 distance, radius = np.sqrt(squared), lerp(radii[0], radii[1], t)
-                at = np.uint64(row), np.uint64(column)  # unsigned, to spare the test for negative indices
+                at = (np.uint64(row), np.uint64(column))  # unsigned, to spare the test for negative indices
                 depth = _profile(distance, radius, roundness)
                 first[at] = max(first[at], depth * lerp(firsts[0], firsts[1], t))
                 second[at] = max(second[at], depth * lerp(seconds[0], seconds[1], t))

@@ -57,7 +57,7 @@ class ItemMaker:
             target[name] = tv_tensors.KeyPoints(
                 _tensor(fields[name]).float()[None], canvas_size=image.shape[-2:]
             )
-        item = tv_tensors.Image(image), target if self._several else target[self._names[0]]
+        item = (tv_tensors.Image(image), target if self._several else target[self._names[0]])
         return item if albumentations or self.transforms is None else self.transforms(*item)
 
     def _augment(self, fields: Mapping[str, Any], salt: int) -> dict[str, Any]:

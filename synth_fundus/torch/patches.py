@@ -82,7 +82,7 @@ class SynthPatches(SharedStream):
         corners: dict[tuple[int, int], None] = {}
         misses = 0
         while len(corners) < self._per_eye:
-            top, left = stream.below(fov.shape[0] - height + 1), stream.below(fov.shape[1] - width + 1)
+            top, left = (stream.below(fov.shape[0] - height + 1), stream.below(fov.shape[1] - width + 1))
             if fov[top + height // 2, left + width // 2] or misses > PLACING_TRIES * self._per_eye:
                 corners[top, left] = None
             else:

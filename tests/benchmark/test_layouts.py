@@ -7,9 +7,9 @@ from PIL import Image
 
 from benchmarks_seg.data.catalog import PUBLIC_SETS
 from benchmarks_seg.data.files import list_images
-from benchmarks_seg.data.fov import derive_fov
 from benchmarks_seg.data.layouts import own_set, public_set
 from benchmarks_seg.errors import BenchmarkError
+from synth_fundus.photographs import derive_fov
 
 
 def load(root, key="drive", split="test"):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ...config import Config
 from ...disc_model import PUBLISHED, UNITS_PER_WIDTH, ChannelModel, DiscModel, plateau_radius
 from ...scene import PAPER_PIXEL_MM, PAPER_WIDTH_PX, Camera, Disc, Labelling, PaperTissue, Scene
 from ...streams import Stream
@@ -19,7 +20,9 @@ THINNEST_LABEL_PX = 1.2
 UNIT_PX = PAPER_WIDTH_PX / UNITS_PER_WIDTH
 
 
-def draw(drawn: Mapping[str, float], eye: str, centre: str, stream: Stream) -> Scene[PaperTissue]:
+def draw(
+    config: Config, drawn: Mapping[str, float], eye: str, centre: str, stream: Stream
+) -> Scene[PaperTissue]:
     place = stream.branch("layout")
     play = PAPER_WIDTH_PX / 30
     layout = Layout(
@@ -35,7 +38,7 @@ def draw(drawn: Mapping[str, float], eye: str, centre: str, stream: Stream) -> S
     labelling = Labelling(0.0, THINNEST_LABEL_PX / 2 * PAPER_PIXEL_MM, stream.branch("tracing").key())
     aim_x = (layout.disc_x * (centre == "disc") + layout.centre_x) * PAPER_PIXEL_MM
     camera = _flawless(camera, aim_x, layout.centre_y * PAPER_PIXEL_MM)
-    return Scene(graph, disc, tissue, camera, labelling, eye, centre, drawn)
+    return Scene(graph, disc, tissue, (), camera, labelling, eye, centre, (), drawn)
 
 
 def _draw_disc_model(stream: Stream) -> DiscModel:

@@ -19,12 +19,12 @@ def to_graph(branches: list[Branch]) -> tuple[VesselGraph, np.ndarray]:
     """The graph in millimetres, and the opacity of each node."""
     ends = np.cumsum([2] + [len(branch.xy) - 1 for branch in branches]).tolist()
     xy, parent = np.empty((ends[-1], 2)), np.arange(-1, ends[-1] - 1, dtype=np.int32)
-    width, from_tip, kind = np.zeros(ends[-1]), np.full(ends[-1], FADE_PX), np.empty(ends[-1], np.uint8)
+    width, from_tip, kind = (np.zeros(ends[-1]), np.full(ends[-1], FADE_PX), np.empty(ends[-1], np.uint8))
     xy[:2], parent[:2], kind[:2] = branches[0].xy[0], -1, (ARTERY, VEIN)
     for branch, first, end in zip(branches, ends, ends[1:], strict=False):
         steps = branch.xy[1:] - branch.xy[:-1]
         along = np.sqrt(steps[:, 0] * steps[:, 0] + steps[:, 1] * steps[:, 1]).cumsum()
-        xy[first:end], kind[first:end], from_tip[first:end] = branch.xy[1:], branch.kind, along[-1] - along
+        xy[first:end], kind[first:end], from_tip[first:end] = (branch.xy[1:], branch.kind, along[-1] - along)
         width[first:end] = width_px(branch.level, from_tip[first:end])
         if branch.parent < 0:
             parent[first] = root = branch.kind - 1

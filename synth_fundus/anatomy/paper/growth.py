@@ -55,7 +55,7 @@ def grow(layout: Layout, stream: Stream) -> list[Branch]:
                 continue
             start = tuple(xy[fork].tolist())
             if level == 1:
-                found, target = True, second_level_target(layout, start, parent_target, stream)
+                found, target = (True, second_level_target(layout, start, parent_target, stream))
             else:
                 tree, along = trees[kind], tuple((xy[fork + 1] - xy[fork - 1]).tolist())
                 stamp = number * MAX_POINTS * MAX_POINTS + fork

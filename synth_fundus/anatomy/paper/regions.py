@@ -13,7 +13,7 @@ from ...scene import PAPER_WIDTH_PX as H
 from .targets import Layout, Point
 
 CELL_PX = 4
-COLUMNS, ROWS = H // CELL_PX + 3, PAPER_HEIGHT_PX // CELL_PX + 3  # with a wall all round
+COLUMNS, ROWS = (H // CELL_PX + 3, PAPER_HEIGHT_PX // CELL_PX + 3)  # with a wall all round
 SMALLEST_REGION = 0.01 * H * PAPER_HEIGHT_PX / CELL_PX**2  # in cells
 WIDEST_WINDOW = int(2 * H / 3 / 2 / CELL_PX)  # cells to each side of the start
 SETTLED_PX = 3.0
@@ -32,7 +32,7 @@ def flood_space() -> np.ndarray:
 
 @inline
 def _cell(layout: Layout, x: float, y: float) -> tuple[int, int]:
-    row, column = (y - layout.centre_y) / CELL_PX + ROWS / 2, (x - layout.centre_x) / CELL_PX + COLUMNS / 2
+    row, column = ((y - layout.centre_y) / CELL_PX + ROWS / 2, (x - layout.centre_x) / CELL_PX + COLUMNS / 2)
     return min(max(int(row), 0), ROWS - 1), min(max(int(column), 0), COLUMNS - 1)
 
 
@@ -121,4 +121,4 @@ def free_region_target(
             best_area, best_x, best_y = settled_area, x, y
     to_x, to_y = unit(best_x - start[0], best_y - start[1])
     parent_x, parent_y = unit(parent_target[0] - start[0], parent_target[1] - start[1])
-    return best_area > 0 and to_x * parent_x + to_y * parent_y < direction(LEAST_ANGLE)[0], best_x, best_y
+    return (best_area > 0 and to_x * parent_x + to_y * parent_y < direction(LEAST_ANGLE)[0], best_x, best_y)

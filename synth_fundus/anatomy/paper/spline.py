@@ -28,7 +28,7 @@ def _evaluate(
         for i in range(1, len(chords)):
             kink = (value[i + 1] - value[i]) / chords[i] - (value[i] - value[i - 1]) / chords[i - 1]
             pivot = 2 * (chords[i - 1] + chords[i]) - chords[i - 1] * ratio[i - 1]
-            ratio[i], bend[i] = chords[i] / pivot, (6 * kink - chords[i - 1] * bend[i - 1]) / pivot
+            ratio[i], bend[i] = (chords[i] / pivot, (6 * kink - chords[i - 1] * bend[i - 1]) / pivot)
         for i in range(len(chords) - 1, 0, -1):
             bend[i] -= ratio[i] * bend[i + 1]
         for i in range(len(chords)):

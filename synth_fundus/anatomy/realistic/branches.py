@@ -60,7 +60,10 @@ def _ring_fovea(forest: Forest, path: np.ndarray, disc_x: float, radius: float, 
 
 @kernel
 def _fill_gaps(forest: Forest, path: np.ndarray, disc_x: float, spacing: float, key: int) -> None:
-    columns, rows = int(2 * REGION_HALF_WIDTH_MM / spacing) + 1, int(2 * REGION_HALF_HEIGHT_MM / spacing) + 1
+    columns, rows = (
+        int(2 * REGION_HALF_WIDTH_MM / spacing) + 1,
+        int(2 * REGION_HALF_HEIGHT_MM / spacing) + 1,
+    )
     tries = 2 * columns * rows
     for number in range(tries):
         place = (number * 7919) % tries  # a prime stride, so that no side is served first

@@ -1,5 +1,6 @@
 """The disc, and the colours and textures of the fundus."""
 
+import math
 from collections.abc import Mapping
 
 from ...scene import Colour, Disc, DiscLook, Tissue
@@ -37,7 +38,7 @@ def draw_disc(drawn: Mapping[str, float], stream: Stream) -> Disc:
 def _draw_disc_look(drawn: Mapping[str, float], stream: Stream) -> DiscLook:
     return DiscLook(
         edge_softness=stream.uniform(0.06, 0.24),
-        rim_pallor=stream.uniform(0.3, 0.6) + 0.3 * drawn["pigmentation"],
+        rim_pallor=stream.uniform(0.35, 0.7) + 0.45 * drawn["pigmentation"],
         cup_pallor=stream.uniform(0.2, 0.5),
         scleral_ring=max(0.0, stream.uniform(-0.08, 0.2)),
         pigment_crescent=max(0.0, stream.uniform(-0.15, 0.35)),
@@ -53,8 +54,8 @@ def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
         choroid_tint=_blend((0.0, 0.0, 0.0), choroid, showing * showing),
         choroid_width=stream.uniform(0.13, 0.24),
         pigmentation=pigmentation,
-        mottle=stream.uniform(0.6, 1.5),
-        grain=stream.uniform(0.5, 1.5),
+        mottle=math.sqrt(drawn["texture"]) * stream.uniform(0.7, 1.3),
+        grain=drawn["texture"] * stream.uniform(0.7, 1.3),
         fibre_sheen=drawn["fibre_sheen"] * (0.6 + 0.8 * pigmentation),
         macula_contrast=drawn["macula_contrast"],
         macula_radius=stream.uniform(0.85, 1.35),

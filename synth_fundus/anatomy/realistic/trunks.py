@@ -20,7 +20,7 @@ STEERING = 0.25  # how much of the turn towards a waypoint is made in one step
 
 
 def lay_trunks(forest: Forest, disc: Disc, stream: Stream) -> None:
-    entry_x, entry_y = disc.x + disc.half_width * stream.uniform(0.0, 0.3), stream.uniform(-0.1, 0.1)
+    entry_x, entry_y = (disc.x + disc.half_width * stream.uniform(0.0, 0.3), stream.uniform(-0.1, 0.1))
     roots = {
         kind: add_node(
             forest,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...compiled import kernel
 from ...numerics import bump, exp, length, log, smoothstep, unit
-from ...scene import ARTERY, Disc, VesselGraph
+from ...scene import ARTERY, VEIN, Disc, VesselGraph
 from ...streams import Stream, jitter, noise
 from .branches import grow_branches
 from .forest import STEP_MM, empty_forest
@@ -35,6 +35,7 @@ def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> Vess
     )
     _balance_forks(graph, disc.x, np.zeros((count, 4)))
     _wind(graph, drawn["tortuosity"], stream.key(), np.zeros((count, 8)))
+    _bead(graph, drawn["beading"], stream.key())
     for array in graph:
         array.flags.writeable = False
     return graph
@@ -95,7 +96,7 @@ def _balance_forks(graph: VesselGraph, disc_x: float, work: np.ndarray) -> None:
 @kernel
 def _wind(graph: VesselGraph, tortuosity: float, key: int, work: np.ndarray) -> None:
     """Swing each vessel from side to side, in bends whose length follows its calibre."""
-    shift_x, shift_y, carried_x, carried_y = work[:, 0], work[:, 1], work[:, 2], work[:, 3]
+    shift_x, shift_y, carried_x, carried_y = (work[:, 0], work[:, 1], work[:, 2], work[:, 3])
     phase, vessel, across_x, across_y = work[:, 4], work[:, 5], work[:, 6], work[:, 7]
     xy = graph.xy
     for node in range(len(xy)):
@@ -106,7 +107,7 @@ def _wind(graph: VesselGraph, tortuosity: float, key: int, work: np.ndarray) -> 
         along_x, along_y = unit(xy[node, 0] - xy[parent, 0], xy[node, 1] - xy[parent, 1])
         if parent == node - 1:
             phase[node], vessel[node] = phase[parent] + STEP_MM / bend, vessel[parent]
-            carried_x[node], carried_y[node] = 0.9 * carried_x[parent], 0.9 * carried_y[parent]
+            carried_x[node], carried_y[node] = (0.9 * carried_x[parent], 0.9 * carried_y[parent])
             across_x[node], across_y[node] = unit(across_x[parent] - along_y, across_y[parent] + along_x)
         else:  # a new branch starts from where its parent has swung to
             phase[node], vessel[node] = STEP_MM / bend, node
@@ -122,3 +123,15 @@ def _wind(graph: VesselGraph, tortuosity: float, key: int, work: np.ndarray) -> 
         x, y = xy[node, 0] + shift_x[node], xy[node, 1] + shift_y[node]
         clear_of_fovea = max(1.0, (AVASCULAR_RADIUS_MM + 0.03) / (length(x, y) + 1e-9))
         xy[node, 0], xy[node, 1] = x * clear_of_fovea, y * clear_of_fovea
+
+
+@kernel
+def _bead(graph: VesselGraph, beading: float, key: int) -> None:
+    """Swell and pinch the larger veins, in stretches."""
+    for node in range(len(graph.radius) if beading else 0):
+        if graph.kind[node] == VEIN:
+            x, y = graph.xy[node, 0], graph.xy[node, 1]
+            affected = smoothstep(0.6 + 2 * noise(key, 0.5 * x, 0.5 * y)) * smoothstep(
+                graph.radius[node] / 0.04
+            )
+            graph.radius[node] *= 1 + beading * affected * noise(key + 1, 5.5 * x, 5.5 * y)

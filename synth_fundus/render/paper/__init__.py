@@ -12,7 +12,7 @@ from ..view import View, to_retina
 from .background import WIDTH_MM, fovea_factor, texture_row
 
 ROUND_VESSELS = False
-ARTERY_COLOUR, VEIN_COLOUR = (150 / 255, 30 / 255, 10 / 255), (110 / 255, 10 / 255, 5 / 255)
+ARTERY_COLOUR, VEIN_COLOUR = ((150 / 255, 30 / 255, 10 / 255), (110 / 255, 10 / 255, 5 / 255))
 CORE_LIGHTENING = 0.3  # the share of a vessel's opacity that its core gives back
 BRIGHTNESS_PLAY = 0.2  # of the second texture
 DISC_OPACITY = 0.6
@@ -27,7 +27,7 @@ def tint_background(scene: Scene[PaperTissue], background: Background) -> None:
 def ink_vessels(scene: Scene[PaperTissue], nodes: np.ndarray) -> None:
     """The inks are the opacities of arteries and of veins; the streak is the lighter core."""
     opacity, kind = scene.tissue.opacity, scene.vessels.kind
-    nodes[:, FIRST_INK], nodes[:, SECOND_INK] = opacity * (kind == ARTERY), opacity * (kind == VEIN)
+    nodes[:, FIRST_INK], nodes[:, SECOND_INK] = (opacity * (kind == ARTERY), opacity * (kind == VEIN))
     nodes[:, STREAK] = CORE_LIGHTENING
 
 
@@ -76,12 +76,12 @@ def _compose(
             x, y = to_retina(view, column, row)
             brightness[column] = (f32(1) + f32(BRIGHTNESS_PLAY) * brightness[column]) * fovea_factor(x, y)
         for channel in range(3):
-            line, middle, ramp = rows[channel], f32(tissue.colour[channel]), f32(tissue.ramp[channel])
+            line, middle, ramp = (rows[channel], f32(tissue.colour[channel]), f32(tissue.ramp[channel]))
             for column in range(view.width):
                 line[column] = (middle + ramp * hue[column]) * brightness[column]
         _lay_disc(tissue, disc_x, view, row, rows)
         for channel in range(3):
-            line, artery, vein = rows[channel], f32(ARTERY_COLOUR[channel]), f32(VEIN_COLOUR[channel])
+            line, artery, vein = (rows[channel], f32(ARTERY_COLOUR[channel]), f32(VEIN_COLOUR[channel]))
             for column in range(view.width):
                 solid = f32(1) - core[column]
                 line[column] = over(
@@ -89,6 +89,6 @@ def _compose(
                 )
         for channel in range(3):
             read_row(light[channel], row, step, lit)
-            line, target, even_light = rows[channel], planes[channel, row], f32(tissue.colour[channel])
+            line, target, even_light = (rows[channel], planes[channel, row], f32(tissue.colour[channel]))
             for column in range(view.width):
                 target[column] = line[column] * lit[column] / even_light

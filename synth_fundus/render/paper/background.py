@@ -28,7 +28,7 @@ def quintic(t: Real) -> Real:
 def _slope(corner: Real, x: Real, y: Real) -> Real:
     """The offset from a corner along that corner's random unit gradient."""
     bits = scramble(corner)
-    gx, gy = f32(np.int32(bits & u32(0xFFFF))) - f32(32767.5), f32(np.int32(bits >> u32(16))) - f32(32767.5)
+    gx, gy = (f32(np.int32(bits & u32(0xFFFF))) - f32(32767.5), f32(np.int32(bits >> u32(16))) - f32(32767.5))
     return (gx * x + gy * y) / np.sqrt(gx * gx + gy * gy)
 
 
@@ -52,7 +52,7 @@ def texture_row(key: int, view: View, row: int, texture: np.ndarray) -> None:
         texture[column] = 0
     for octave in range(len(OCTAVES)):
         periods, weight = OCTAVES[octave]
-        frequency, strength = f32(periods / WIDTH_MM), f32(weight * resolved(WIDTH_MM / periods, view))
+        frequency, strength = (f32(periods / WIDTH_MM), f32(weight * resolved(WIDTH_MM / periods, view)))
         for column in range(len(texture)):
             x, y = to_retina(view, column, row)
             texture[column] += strength * perlin(key + octave, frequency * x, frequency * y)

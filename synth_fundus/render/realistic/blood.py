@@ -21,7 +21,7 @@ ARTERY_REFLEX, VEIN_REFLEX = 0.5, 0.22  # share of the absorbance that it takes 
 def ink_blood(graph: VesselGraph, tissue: Tissue, disc: Disc, nodes: np.ndarray) -> None:
     """The inks are absorbance in red and in green; the streak is the central reflex."""
     for node in range(len(nodes)):
-        x, y, radius, kind = graph.xy[node, 0], graph.xy[node, 1], graph.radius[node], graph.kind[node]
+        x, y, radius, kind = (graph.xy[node, 0], graph.xy[node, 1], graph.radius[node], graph.kind[node])
         absorbance = SATURATED_ABSORBANCE * radius / (radius + HALF_SATURATION_RADIUS_MM)
         absorbance *= tissue.vessel_contrast * (tissue.artery_contrast if kind == ARTERY else 1.0)
         # Vessels dip in and out of the nerve-fibre layer, the small ones most.

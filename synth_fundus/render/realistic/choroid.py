@@ -36,7 +36,7 @@ def paint_choroid(tissue: Tissue, view: View, plane: np.ndarray) -> None:
     for cell_y in range(int((view.aim_y - reach) / spacing), int((view.aim_y + reach) / spacing) + 1):
         for cell_x in range(int((view.aim_x - reach) / spacing), int((view.aim_x + reach) / spacing) + 1):
             key = subkey(tissue.key, 1000 * cell_y + cell_x)
-            x, y = spacing * (cell_x + 0.5 * jitter(key, -1)), spacing * (cell_y + 0.5 * jitter(key, -2))
+            x, y = (spacing * (cell_x + 0.5 * jitter(key, -1)), spacing * (cell_y + 0.5 * jitter(key, -2)))
             if length(x - view.aim_x, y - view.aim_y) > reach:
                 continue
             outward_x, outward_y = unit(x - FAN_X_MM, y)
@@ -45,7 +45,7 @@ def paint_choroid(tissue: Tissue, view: View, plane: np.ndarray) -> None:
                 1.5 + length(x - FAN_X_MM, y)
             )
             heading_x, heading_y = unit(outward_x - lean * outward_y, outward_y + lean * outward_x)
-            x, y = x - heading_x * 0.5 * STEPS * STEP * width, y - heading_y * 0.5 * STEPS * STEP * width
+            x, y = (x - heading_x * 0.5 * STEPS * STEP * width, y - heading_y * 0.5 * STEPS * STEP * width)
             radius = width * (0.85 + 0.3 * jitter(key, -4)) / view.mm_per_px
             strength = 0.55 + 0.25 * jitter(key, -5)
             turn = 0.0

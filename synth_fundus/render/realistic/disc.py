@@ -21,7 +21,7 @@ def paint_disc(disc: Disc, look: DiscLook, view: View, light: np.ndarray) -> Non
     top, bottom, left, right = disc_box(disc, view)
     pixel = f32(view.mm_per_px / disc.half_width)
     for row in range(top, bottom):
-        red, green, blue = light[0, row, left:right], light[1, row, left:right], light[2, row, left:right]
+        red, green, blue = (light[0, row, left:right], light[1, row, left:right], light[2, row, left:right])
         for column in range(len(red)):
             x, y = to_retina(view, left + column, row)
             u, v = in_disc_radii(disc, x, y)

@@ -33,7 +33,7 @@ def paint_tissue(tissue: Tissue, disc: Disc, grid: View, planes: np.ndarray) -> 
     """Turn the choroid in the first plane into the log colour of the fundus."""
     key, tint = tissue.key, tissue.choroid_tint
     for row in range(grid.height):
-        red, green, blue, sheen = planes[0, row], planes[1, row], planes[2, row], planes[SHEEN, row]
+        red, green, blue, sheen = (planes[0, row], planes[1, row], planes[2, row], planes[SHEEN, row])
         for column in range(grid.width):
             x, y = to_retina(grid, column, row)
             off_disc = smoothstep((disc_distance(disc, x, y) - f32(0.9)) * f32(3))

@@ -1,7 +1,8 @@
-"""The camera's field of view: deriving it from a photograph, and measuring it."""
+"""Real photographs: their pixels however they were saved, and their field of view."""
 
 import cv2
 import numpy as np
+from PIL import Image, ImageOps
 
 WORKING_SIZE_PX = 1024
 CORNER_SHARE = 0.1  # of the frame's shorter side
@@ -9,6 +10,24 @@ CORNER_SHARE = 0.1  # of the frame's shorter side
 # than its middle. Scanned film has a grey surround that brightens towards the field.
 SURROUND_MARGIN = 1.4
 RETINA_SHARE = 0.08
+
+
+def upright_pixels(picture: Image.Image) -> np.ndarray:
+    """H×W or H×W×3, turned as EXIF says, with palettes looked up and transparent pixels black."""
+    picture = ImageOps.exif_transpose(picture)
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "black"), picture.convert("RGBA"))
+    if picture.mode == "1":
+        picture = picture.convert("L")
+    return np.asarray(picture if picture.mode in ("L", "F", "I", "I;16", "I;16B") else picture.convert("RGB"))
+
+
+def as_rgb(pixels: np.ndarray) -> np.ndarray:
+    """uint8 H×W×3."""
+    if pixels.dtype != np.uint8:
+        # Cameras put 10 to 16 bits in a 16-bit file, so the type does not give the range.
+        pixels = np.rint(pixels * (255 / max(float(pixels.max()), 1e-6))).clip(0, 255).astype(np.uint8)
+    return np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels
 
 
 def derive_fov(image: np.ndarray) -> np.ndarray:

@@ -1,0 +1,33 @@
+"""Settings as a TOML file that people can read and edit."""
+
+import json
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from .config import SETTINGS, SettingError
+
+FORMAT_VERSION = 1
+
+
+def read_settings(path: object) -> dict[str, Any]:
+    if not isinstance(path, str | os.PathLike):
+        raise SettingError(f"config must be the path of a TOML file, not a {type(path).__name__}")
+    try:
+        settings = tomllib.loads(Path(path).read_text("utf-8-sig"))
+    except OSError as error:
+        raise SettingError(f"config {path} cannot be read ({error.strerror}): check the path") from None
+    except ValueError as error:
+        raise SettingError(f"config {path} is not TOML in UTF-8 ({error}): correct it") from None
+    if (version := settings.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise SettingError(f"config {path} has format_version {version!r}: upgrade synth-fundus to read it")
+    return settings
+
+
+def settings_text(settings: Mapping[str, Any], heading: str) -> str:
+    lines = [f"# {heading}", f"format_version = {FORMAT_VERSION}"]
+    for name, value in settings.items():
+        lines += ["", f"# {SETTINGS[name].metadata['help']}", f"{name} = {json.dumps(value)}"]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,1 @@
+"""From a few unlabelled photographs to the settings that make more like them."""

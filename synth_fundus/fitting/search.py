@@ -1,0 +1,93 @@
+"""Finds settings by synthesis: make photographs, measure them as the user's were, and move towards those."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from ..config import SETTINGS, Config, SettingError
+from ..generator import generate
+from ..parallel import ordered_map
+from .files import read_file
+from .measures import measure
+
+ROUNDS, SAMPLES = 6, 10
+# How far a setting moves for a unit of its measure: in its logarithm, or for vignetting in itself.
+GAINS = {
+    "aperture_fill": 1.0,
+    "exposure": 1.0,
+    "green_gain": 1.0,
+    "blue_gain": 1.0,
+    "vignetting": 2.5,
+    "vessel_contrast": 1.0,
+    "blur_um": 3.0,
+    "noise_levels": 1.1,
+    "texture": 1.8,
+}
+DISC_CENTRED_WITHIN = 0.3  # aperture radii
+USUAL_FIELD_DEG = 45  # a photograph does not tell it reliably, and the camera's manual does
+SHARPEST_UM = 6.0  # the measure of blur cannot tell anything finer apart
+LONGEST_MOVE = 0.7
+# These measures differ more from eye to eye than their settings do, so only their median is used.
+FIXED_SPREADS = {"texture": 0.25, "blur_um": 0.25, "vessel_contrast": 0.2}
+# Pigment would widen the fitted colours, and the measured noise has been through any JPEG already.
+HELD = {"pigmentation": (0.3, 0.7), "jpeg_share": 0.0}
+PLAIN_EYES = {"disease_share": 0, "artefact_share": 0}
+
+
+def fit_settings(paths: Sequence[Path], known: Mapping[str, Any], workers: int) -> dict[str, Any]:
+    """Settings for photographs like these. Those in `known` are taken as they are."""
+    Config.from_preset(**known)
+    sizes, measured = zip(*ordered_map(_measure_file, paths, workers), strict=True)
+    if others := [
+        path for path, size in zip(paths, sizes, strict=True) if size != Counter(sizes).most_common(1)[0][0]
+    ]:
+        raise SettingError(
+            f"{others[0]} has another size than the rest: fit one camera's photographs at a time"
+        )
+    wanted = {name: np.percentile([each[name] for each in measured], (10, 50, 90)) for name in GAINS}
+    centred = np.mean([each["disc_from_centre"] < DISC_CENTRED_WITHIN for each in measured])
+    centre = "disc" if centred > 0.75 else "macula" if centred < 0.25 else "either"
+    known = {"field_deg": USUAL_FIELD_DEG, "centre": centre, **known}
+    values = {name: float(np.mean(getattr(Config(), name))) for name in GAINS if name not in known}
+    for _ in tqdm(range(ROUNDS), unit="round", delay=0.3):
+        made = _measure_samples({**HELD, **values, **known, **PLAIN_EYES, "size": sizes[0]}, workers)
+        values = {
+            name: _moved(name, value, GAINS[name] * (wanted[name][1] - made[name]))
+            for name, value in values.items()
+        }
+
+    def spread(name: str) -> tuple[float, ...]:
+        low, middle, high = GAINS[name] * wanted[name]
+        moves = (
+            (-FIXED_SPREADS[name], FIXED_SPREADS[name])
+            if name in FIXED_SPREADS
+            else (low - middle, high - middle)
+        )
+        return tuple(float(f"{_moved(name, values[name], move):.3g}") for move in moves)
+
+    return {"size": sizes[0], **{name: spread(name) for name in values}, **HELD, **known}
+
+
+def _measure_file(path: Path) -> tuple[tuple[int, int], dict[str, float]]:
+    image = read_file(path)
+    if (measures := measure(image)) is None:
+        raise SettingError(f"{path} shows no lit, round field of view: leave it out")
+    return (image.shape[0], image.shape[1]), measures
+
+
+def _measure_samples(settings: dict[str, Any], workers: int) -> dict[str, float]:
+    made = ordered_map(lambda index: measure(generate(0, index, **settings).image), range(SAMPLES), workers)
+    if not (usable := [measures for measures in made if measures]):
+        raise SettingError("these photographs are too dark to imitate: use better lit ones")
+    return {name: float(np.median([measures[name] for measures in usable])) for name in GAINS}
+
+
+def _moved(name: str, value: float, move: float) -> float:
+    move = float(np.clip(move, -LONGEST_MOVE, LONGEST_MOVE))
+    moved = value + move if name == "vignetting" else value * np.exp(move)
+    least, most = SETTINGS[name].metadata["limits"]
+    return float(np.clip(moved, SHARPEST_UM if name == "blur_um" else least, most))
