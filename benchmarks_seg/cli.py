@@ -103,6 +103,16 @@ def score(
 
 
 @main.command()
+@data_option(type=EXISTING, required=True, help="Folder with DRIVE, CHASE_DB1 or HRF.")
+def realism(data: Path) -> None:
+    """Compare statistics of real tuning images with those of the matching presets."""
+    from benchmarks_seg.realism import realism_table
+    from benchmarks_seg.report.terminal import print_tables
+
+    print_tables([realism_table(data)])
+
+
+@main.command()
 @click.argument("sets", nargs=-1, type=click.Choice(DOWNLOADABLE, case_sensitive=False))
 @data_option(type=FOLDER, required=True, help="Folder to save into.")
 def download(sets: tuple[str, ...], data: Path) -> None:

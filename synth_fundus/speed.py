@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from importlib.util import find_spec
 from itertools import islice
 
@@ -84,6 +85,12 @@ def _samples() -> Iterator[Row]:
         )
 
 
+def _paper() -> Iterator[Row]:
+    generate(preset="paper")
+    seconds = statistics.fmean(_seconds(partial(generate, 1, index, preset="paper")) for index in range(40))
+    yield "generate, preset paper", f"{1000 * seconds:.0f} ms"
+
+
 def _interfaces() -> Iterator[Row]:
     import datasets
 
@@ -107,7 +114,7 @@ def _interfaces() -> Iterator[Row]:
 
 def main() -> None:
     print("| what | measured |\n| --- | --- |")
-    for rows in (_fresh_processes, _samples, _interfaces):
+    for rows in (_fresh_processes, _samples, _paper, _interfaces):
         for what, measured in rows():
             print(f"| {what} | {measured} |", flush=True)
 
