@@ -22,7 +22,11 @@ def read_settings(path: object) -> dict[str, Any]:
     except ValueError as error:
         raise SettingError(f"config {path} is not TOML in UTF-8 ({error}): correct it") from None
     if (version := settings.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
-        raise SettingError(f"config {path} has format_version {version!r}: upgrade synth-fundus to read it")
+        raise SettingError(
+            f"config {path} has format_version {version!r}, not {FORMAT_VERSION}: correct it, or upgrade"
+        )
+    if not settings:
+        raise SettingError(f"config {path} holds no setting: fill it in, or leave config out")
     return settings
 
 

@@ -85,6 +85,7 @@ def test_config_files_as_people_save_them(tmp_path):
         "hase = 1": "'haze'",
         "haze = ": "line 1|end of",
         "format_version = 2": "upgrade",
+        "": "no setting",
     }.items():
         path.write_text(text)
         with pytest.raises(SettingError, match=named):
