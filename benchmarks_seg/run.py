@@ -18,13 +18,14 @@ from benchmarks_seg.report.page import html_report, markdown_report
 from benchmarks_seg.results import Outcome, collect_results
 from benchmarks_seg.scoring.evaluator import Reference, evaluate
 from benchmarks_seg.settings import BATCH_SIZE, PATCH_PX, RESULTS_FORMAT_VERSION, THRESHOLD, Recipe
-from benchmarks_seg.storage import check_folder, claim_folder, write_json, write_whole
+from benchmarks_seg.storage import check_folder, claim_folder, write_json
 from benchmarks_seg.training.device import choose_device
 from benchmarks_seg.training.inference import vessel_probability
 from benchmarks_seg.training.inputs import network_input
 from benchmarks_seg.training.networks import count_parameters
 from benchmarks_seg.training.patches import Batches
 from benchmarks_seg.training.trainer import train
+from synth_fundus.files import write_whole
 from synth_fundus.photographs import derive_fov
 
 ILLUSTRATED_IMAGES = 2  # the first of each set, so that nobody picks them

@@ -9,17 +9,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from benchmarks_seg.errors import BenchmarkError, first_few
+from synth_fundus.files import write_whole
 
 # The loader workers of a killed run hold its lock until they notice, which takes up to 5 s.
 LOCK_WAIT_S = 7
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """After a kill at any moment, the file is either the old one or the new one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:

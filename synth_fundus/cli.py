@@ -135,7 +135,6 @@ def fit(photos: tuple[Path, ...], out: Path, workers: int, **known: Any) -> None
             raise FileExistsError(f"{path} exists: remove it, or choose another --out")
     paths = find_photographs(photos)
     settings = fit_settings(paths, _given(known), workers)
-    out.parent.mkdir(parents=True, exist_ok=True)
     write_whole(comparison, encode_photograph(comparison_sheet(paths, settings)))
     write_whole(out, settings_text(settings, f"Fitted to {len(paths)} photographs.").encode())
     click.echo(f"{out}: use it with --config. {comparison} holds your photographs: share it with care")

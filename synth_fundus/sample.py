@@ -66,6 +66,5 @@ class Sample:
         for path, content in files.items():
             if path.exists() and path.read_bytes() != content:
                 raise FileExistsError(f"{path} holds something else: save to another folder")
-        Path(folder).mkdir(parents=True, exist_ok=True)
         for path, content in files.items():
             write_whole(path, content)

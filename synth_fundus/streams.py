@@ -86,6 +86,14 @@ def _fill_uniform(key: int, values: np.ndarray) -> None:
 
 
 @inline
+def cell_corners(key: Real, left: Real, top: Real) -> tuple[Real, Real, Real, Real]:
+    """A number for each corner of a lattice cell, in reading order; neighbouring cells agree on them."""
+    across, down = u32(0x9E3779B1), u32(0x85EBCA77)
+    corner = u32(u32(np.int32(left)) * across + u32(np.int32(top)) * down + scramble(key))
+    return corner, corner + across, corner + down, corner + down + across
+
+
+@inline
 def _lattice(corner: Real) -> Real:
     corner = u32(corner)
     return _signed(u32(u32(corner ^ (corner >> u32(15))) * u32(0x2C1B3C6D)) * u32(corner | u32(1)))
@@ -98,8 +106,7 @@ def noise(key: Real, x: Real, y: Real) -> Real:
     left, top = np.floor(x), np.floor(y)
     s, t = x - left, y - top
     s, t = s * s * (f32(3) - f32(2) * s), t * t * (f32(3) - f32(2) * t)
-    across, down = u32(0x9E3779B1), u32(0x85EBCA77)
-    corner = u32(u32(np.int32(left)) * across + u32(np.int32(top)) * down + scramble(key))
-    upper = lerp(_lattice(corner), _lattice(corner + across), s)
-    lower = lerp(_lattice(corner + down), _lattice(corner + down + across), s)
+    top_left, top_right, bottom_left, bottom_right = cell_corners(key, left, top)
+    upper = lerp(_lattice(top_left), _lattice(top_right), s)
+    lower = lerp(_lattice(bottom_left), _lattice(bottom_right), s)
     return lerp(upper, lower, t)

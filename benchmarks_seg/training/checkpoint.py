@@ -10,7 +10,7 @@ from torch import Tensor
 
 from benchmarks_seg.errors import BenchmarkError
 from benchmarks_seg.settings import Recipe
-from benchmarks_seg.storage import write_whole
+from synth_fundus.files import write_whole
 
 FORMAT_VERSION = 1
 

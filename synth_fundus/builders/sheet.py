@@ -32,5 +32,4 @@ def write_sheet(source: Source, path: Path, count: int, workers: int) -> None:
     notes, file = PngImagePlugin.PngInfo(), io.BytesIO()
     notes.add_text(*MAKER)
     Image.fromarray(sheet).save(file, "PNG", pnginfo=notes, compress_level=1)
-    path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, file.getvalue())

@@ -1,8 +1,8 @@
 """Finds settings by synthesis: make photographs, measure them as the user's were, and move towards those."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -42,9 +42,8 @@ def fit_settings(paths: Sequence[Path], known: Mapping[str, Any], workers: int) 
     """Settings for photographs like these. Those in `known` are taken as they are."""
     Config.from_preset(**known)
     sizes, measured = zip(*ordered_map(_measure_file, paths, workers), strict=True)
-    if others := [
-        path for path, size in zip(paths, sizes, strict=True) if size != Counter(sizes).most_common(1)[0][0]
-    ]:
+    usual_size = mode(sizes)
+    if others := [path for path, size in zip(paths, sizes, strict=True) if size != usual_size]:
         raise SettingError(
             f"{others[0]} has another size than the rest: fit one camera's photographs at a time"
         )

@@ -5,7 +5,7 @@ import numpy as np
 from ...compiled import inline, kernel
 from ...numerics import Real, f32, lerp
 from ...scene import PAPER_PIXEL_MM, PAPER_WIDTH_PX
-from ...streams import scramble, u32
+from ...streams import cell_corners, scramble, u32
 from ..view import View, resolved, to_retina
 
 WIDTH_MM = PAPER_WIDTH_PX * PAPER_PIXEL_MM
@@ -36,12 +36,9 @@ def _slope(corner: Real, x: Real, y: Real) -> Real:
 def perlin(key: int, x: Real, y: Real) -> Real:
     left, top = np.floor(f32(x)), np.floor(f32(y))
     x, y, one = f32(x) - left, f32(y) - top, f32(1)
-    across, down = u32(0x9E3779B1), u32(0x85EBCA77)
-    corner = u32(u32(np.int32(left)) * across + u32(np.int32(top)) * down + scramble(key))
-    upper = lerp(_slope(corner, x, y), _slope(corner + across, x - one, y), quintic(x))
-    lower = lerp(
-        _slope(corner + down, x, y - one), _slope(corner + down + across, x - one, y - one), quintic(x)
-    )
+    top_left, top_right, bottom_left, bottom_right = cell_corners(key, left, top)
+    upper = lerp(_slope(top_left, x, y), _slope(top_right, x - one, y), quintic(x))
+    lower = lerp(_slope(bottom_left, x, y - one), _slope(bottom_right, x - one, y - one), quintic(x))
     return lerp(upper, lower, quintic(y))
 
 
