@@ -48,14 +48,19 @@ def main() -> None:
 @click.option("--seeds", type=click.IntRange(1), default=1, help="How often to train each experiment.")
 @click.option("--first-seed", type=click.IntRange(0, 2**31), default=0)
 @click.option("--preset", help="The generator's preset.  [default: the profile's]")
+@click.option("--config", type=EXISTING, help="A TOML file of generator settings, laid over the preset.")
+@click.option(
+    "--real-images", type=click.IntRange(1), metavar="N", help="Train on the first N real photographs only."
+)
 @click.option("--tuning", is_flag=True, help="Score tuning images only; for choosing between settings.")
 @click.option("--train-on", type=EXISTING, help="Your own images/ and labels/, in place of DRIVE's.")
 @click.option(
     "--test-on", type=EXISTING, multiple=True, help="Your own images/ and labels/ to score as well."
 )
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), default="auto")
-def run(out: Path | None, experiments: str, **choices: Any) -> None:
+def run(out: Path | None, experiments: str, config: Path | None, **choices: Any) -> None:
     """Train the experiments and score them. Repeat the command to resume a run that was stopped."""
+    from benchmarks_seg.data.synthetic import config_settings
     from benchmarks_seg.plan import Options
     from benchmarks_seg.report.tables import run_tables
     from benchmarks_seg.report.terminal import print_tables
@@ -63,6 +68,7 @@ def run(out: Path | None, experiments: str, **choices: Any) -> None:
 
     out = out or Path("runs", choices["profile"])
     choices["preset"] = choices["preset"] or PROFILES[choices["profile"]].preset
+    choices["settings"] = config_settings(config, choices["preset"]) if config else {}
     results = run_benchmark(
         Options(out, experiments=tuple(experiments.replace(",", " ").split()), **choices), say
     )

@@ -1,7 +1,9 @@
 """Decides, from the options and from the data that is there, what a run trains and what it scores."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from benchmarks_seg.data.cases import CaseSet
 from benchmarks_seg.data.catalog import PUBLIC_SETS
@@ -30,6 +32,8 @@ class Options:
     train_on: Path | None = None
     test_on: tuple[Path, ...] = ()
     device: str = "auto"
+    real_images: int | None = None  # train on only the first so many real photographs
+    settings: Mapping[str, Any] = field(default_factory=dict)  # of the generator, laid over the preset
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def make_plan(options: Options) -> Plan:
     scored = [cases for cases in scored if cases.loaders]
     has_real_scores = bool(scored)
     if not has_real_scores:
-        scored = [held_out_set(options.preset, "validation" if options.tuning else "test")]
+        scored = [held_out_set(options.preset, "validation" if options.tuning else "test", options.settings)]
         notes.append(
             "No real photographs were scored. Scores on synthetic ones do not carry over to real eyes."
         )
@@ -106,9 +110,17 @@ def _chosen_experiments(options: Options) -> tuple[Experiment, ...]:
 
 def _training_set(files: list[DataFile], options: Options) -> CaseSet:
     if options.train_on:
-        return own_set(options.train_on)
-    names = PUBLIC_SETS["drive"].tuning
-    return public_set(files, "drive", "tuning", names[:-DRIVE_HELD_OUT] if options.tuning else names)
+        cases = own_set(options.train_on)
+    else:
+        names = PUBLIC_SETS["drive"].tuning
+        cases = public_set(files, "drive", "tuning", names[:-DRIVE_HELD_OUT] if options.tuning else names)
+    if options.real_images in (None, len(cases.loaders)) or not cases.loaders:
+        return cases
+    count = options.real_images or 0
+    if not 0 < count < len(cases.loaders):
+        raise BenchmarkError(f"--real-images must be from 1 to {len(cases.loaders)} for {cases.title}")
+    first = dict(list(cases.loaders.items())[:count])
+    return replace(cases, title=f"the first {count} of {cases.title}", loaders=first)
 
 
 def _public_scored_sets(files: list[DataFile], tuning: bool) -> list[CaseSet]:

@@ -48,7 +48,7 @@ def run(options: Options, say: Callable[[str], None] = print) -> dict[str, Any]:
         outcomes: dict[str, list[Outcome]] = {experiment.name: [] for experiment in plan.experiments}
         for experiment, seed in product(plan.experiments, settings["seeds"]):
             say(f"Training {experiment.name} with seed {seed}: {plan.recipe.steps} steps on {device}")
-            batches = Batches(data.training, experiment, plan.recipe, options.preset, seed)
+            batches = Batches(data.training, experiment, plan.recipe, options.preset, seed, options.settings)
             checkpoint = f"checkpoints/{experiment.name}-seed{seed}.safetensors"
             network, progress = train(batches, options.out / checkpoint, device)
             shown = gallery if seed == options.first_seed else {}
@@ -85,12 +85,14 @@ def _synthetic_record(options: Options, plan: Plan) -> dict[str, Any] | None:
     """The first photograph's digest keeps a run from resuming on a generator that has been edited since."""
     if not any(experiment.synthetic_patches for experiment in plan.experiments):
         return None
-    first = synthetic_case(options.preset, options.first_seed, "train", 0, plan.recipe.label_style)
+    first = synthetic_case(
+        options.preset, options.first_seed, "train", 0, plan.recipe.label_style, options.settings
+    )
     return {
         "preset": options.preset,
         "generator_version": synth_fundus.GENERATOR_VERSION,
         "first_image_sha256": first.digests()[0].hex(),
-    }
+    } | ({"settings": dict(options.settings)} if options.settings else {})
 
 
 def _predict_set(

@@ -101,6 +101,9 @@ def method(results: dict[str, Any]) -> list[str]:
         sentences.append(
             "Synthetic data: preset {preset}, generator version {generator_version}.".format(**synthetic)
         )
+        if changed := synthetic.get("settings"):
+            listed = ", ".join(f"{name} = {value}" for name, value in changed.items())
+            sentences.append(f"Settings laid over the preset: {listed}.")
     sentences.append(
         "Run on {device}, {threads} threads, {precision}, torch {versions[torch]}.".format(**environment)
     )

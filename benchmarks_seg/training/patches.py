@@ -1,8 +1,8 @@
 """Batches of augmented patches. A batch depends on its seed and its step, and on nothing else."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import albumentations as A
 import cv2
@@ -42,15 +42,16 @@ class Batches(Dataset):
     """Item `step` is that step's images (N×H×W×3), vessels and fields of view (N×H×W), all uint8."""
 
     def __init__(
-        self, real: Sequence[Source], experiment: Experiment, recipe: Recipe, preset: str, seed: int
+        self,
+        real: Sequence[Source],
+        experiment: Experiment,
+        recipe: Recipe,
+        preset: str,
+        seed: int,
+        settings: Mapping[str, Any] | None = None,
     ) -> None:
-        self.real, self.experiment, self.recipe, self.preset, self.seed = (
-            real,
-            experiment,
-            recipe,
-            preset,
-            seed,
-        )
+        self.real, self.experiment, self.recipe = real, experiment, recipe
+        self.preset, self.seed, self.settings = preset, seed, settings
         self._augment: A.Compose = colour_augmentation(recipe)
         self._lanes: list[dict[int, Source]] = [{} for _ in range(LANES)]
 
@@ -76,7 +77,8 @@ class Batches(Dataset):
 
     def _generate(self, index: int) -> Source:
         return Source.from_case(
-            synthetic_case(self.preset, self.seed, "train", index, self.recipe.label_style), self.recipe
+            synthetic_case(self.preset, self.seed, "train", index, self.recipe.label_style, self.settings),
+            self.recipe,
         )
 
 

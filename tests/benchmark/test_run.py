@@ -77,6 +77,26 @@ def test_run_may_gain_seeds_but_not_change(drawn, cli, refusal, run_command, tmp
     assert read_results(tmp_path) == results
 
 
+def test_real_images_takes_the_first_of_the_training_set(drawn, tmp_path):
+    options = Options(tmp_path / "out", drawn.drive(tmp_path), real_images=2)
+    assert list(make_plan(options).training.loaders) == ["21", "22"]
+    with pytest.raises(BenchmarkError, match="from 1 to 15"):
+        make_plan(replace(options, real_images=16, tuning=True))
+
+
+def test_config_reaches_the_generator_and_the_record(cli, refusal, run_command, tmp_path, monkeypatch):
+    monkeypatch.setattr(synthetic, "HELD_OUT_COUNT", 1)
+    config = tmp_path / "camera.toml"
+    config.write_text("size = 96\nhaze = [0.1, 0.2]\n", "utf-8-sig")
+    cli(*run_command, "--config", config)
+    results = read_results(tmp_path)
+    assert results["settings"]["synthetic_data"]["settings"] == {"size": 96, "haze": [0.1, 0.2]}
+    assert results["experiments"]["synthetic"]["runs"][0]["scores"]["synthetic"]["pixels"] < 96**2
+    assert "differs in synthetic_data" in refusal(*run_command)
+    config.write_text("hase = 0.1")
+    assert "did you mean 'haze'" in refusal(*run_command, "--config", config)
+
+
 def test_bad_input_is_refused_before_anything_is_written(drawn, refusal, run_command, tmp_path):
     own = drawn.own(tmp_path / "own", ["a"])
     assert "holds no labelled photographs" in refusal(*run_command, "--data", own)

@@ -76,7 +76,7 @@ def test_mixed_batch_is_half_real_and_depends_on_seed_and_step_alone(case, monke
     earlier = [used[step] for step in (0, 8)]
     batch = used[16]
     assert len(asked) == len(set(asked))
-    assert {(split, style) for _, _, split, _, style in asked} == {("train", "traced")}
+    assert {(split, style) for _, _, split, _, style, _ in asked} == {("train", "traced")}
     assert batch[1].any(axis=(1, 2)).tolist() == [False] * 16 + [True] * 16
     assert all(map(np.array_equal, batch, batches(0)[16]))
     assert not np.array_equal(earlier[0][0], earlier[1][0])
