@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test speed install
+RECIPES := $(basename $(notdir $(wildcard builders/*.toml)))
+
+.PHONY: demo test speed cards install
 
 demo: .venv/.core
 	$(BIN)/synth-fundus generate demo/data --count 100
@@ -16,6 +18,15 @@ test: install
 
 speed: .venv/.core
 	$(BIN)/python -m synth_fundus.speed
+
+# From scratch each time, so that no card describes pixels of an earlier generator. Takes 6 GB in dist/.
+cards: .venv/.core
+	set -e; for recipe in $(RECIPES); do \
+		rm -rf dist/releases/$$recipe; \
+		$(BIN)/synth-fundus build builders/$$recipe.toml dist/releases/$$recipe; \
+		mkdir -p cards/$$recipe; \
+		cp dist/releases/$$recipe/README.md dist/releases/$$recipe/gallery.jpg cards/$$recipe; \
+	done
 
 install: .venv/.dev
 

@@ -1,91 +1,23 @@
 """The `synth-fundus` command."""
 
 import errno
-import re
 import sys
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .builders import folder, sheet
-from .config import SETTINGS, SPLITS, Config, SettingError, check_integer
+from .builders import sheet
+from .builders.export import FORMATS, export
+from .config import SettingError, check_integer
 from .config_file import settings_text
 from .files import write_whole
 from .fitting.comparison import comparison_sheet
 from .fitting.files import find_photographs
 from .fitting.search import fit_settings
-from .generator import Source
-from .parallel import MAX_WORKERS, usable_cores
-from .pictures import encode_photograph
-from .presets import PRESETS
+from .options import given, given_source, setting_options, source_options, workers_option
+from .pictures import LABELS, encode_photograph
 from .version import GENERATOR_VERSION, __version__
-
-Command = Callable[..., None]
-
-
-def _numbers(kind: type, separators: str, example: str) -> Callable[[str], Any]:
-    def parse(text: str) -> Any:
-        try:
-            numbers = [kind(part) for part in re.split(separators, text)]
-        except ValueError:
-            raise ValueError(f"{text!r} is not like {example}") from None
-        return numbers[0] if len(numbers) == 1 else tuple(numbers)
-
-    return parse
-
-
-def _setting_option(name: str) -> Callable[[Command], Command]:
-    rules, default = SETTINGS[name].metadata, getattr(Config(), name)
-    kind: Any
-    if "choices" in rules:
-        kind, metavar, shown = str, "|".join(rules["choices"]), default
-    elif "limits" in rules:
-        kind, metavar, shown = (
-            _numbers(float, "[,:]", "45 or 30,60"),
-            "N|LOW,HIGH",
-            "{},{}".format(*default),
-        )
-    else:
-        kind, metavar, shown = (_numbers(int, "[xX×,]", "512 or 584x565"), "N|HxW", "{}x{}".format(*default))
-    flag = "--" + name.replace("_", "-")
-    return click.option(flag, type=kind, metavar=metavar, help=f"{rules['help']}.  [default: {shown}]")
-
-
-def _source_options(command: Command) -> Command:
-    options = [
-        click.option("--seed", type=int, default=0),
-        click.option("--split", default="train", metavar="|".join(SPLITS)),
-        click.option("--preset", default="realistic", metavar="|".join(PRESETS)),
-        click.option("--config", metavar="FILE", help="A TOML file of settings, such as `fit` writes."),
-    ]
-    return _with_options(_setting_options(command), options)
-
-
-def _setting_options(command: Command) -> Command:
-    workers = click.option(
-        "--workers", type=int, default=usable_cores, show_default="all cores", callback=_check_workers
-    )
-    return _with_options(command, [workers, *map(_setting_option, SETTINGS)])
-
-
-def _with_options(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
-def _check_workers(_context: object, _option: object, workers: int) -> int:
-    return check_integer("workers", workers, 1, MAX_WORKERS)
-
-
-def _given(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if value is not None}
-
-
-def _source(seed: int, split: str, preset: str, **settings: Any) -> Source:
-    return Source.checked(seed, split, preset, _given(settings))
 
 
 @click.group(context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
@@ -97,32 +29,32 @@ def commands() -> None:
 @commands.command()
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--count", type=int, required=True, help="How many samples OUT is to hold.")
-@click.option("--format", type=click.Choice(["folder"]), default="folder", expose_value=False)
-@_source_options
-def generate(out: Path, count: int, workers: int, **source: Any) -> None:
+@click.option("--format", type=click.Choice(FORMATS), default="folder")
+@click.option("--label", metavar="|".join(LABELS), help="For nnunet and mmseg.  [default: vessels]")
+@source_options
+def generate(out: Path, count: int, format: str, label: str | None, workers: int, **source: Any) -> None:
     """Write photographs and labels to the folder OUT. Run it again to resume or extend."""
-    count = check_integer("count", count, 1, folder.MAX_COUNT)
-    made = folder.export_folder(_source(**source), out, count, workers)
-    click.echo(f"{out}: {made} samples written, {count - made} already there")
+    folder, made = export(given_source(**source), out, count, workers, format, label)
+    click.echo(f"{folder}: {made} samples written, {count - made} already there")
 
 
 @commands.command()
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path), default="preview.png")
 @click.option("--count", type=int, default=8, help="How many samples to show.")
-@_source_options
+@source_options
 def preview(out: Path, count: int, workers: int, **source: Any) -> None:
     """Write a contact sheet of photographs beside their labels to OUT (preview.png)."""
     if out.suffix.lower() != ".png":
         raise SettingError(f"the sheet is a PNG: end its name in .png, unlike {out}")
     count = check_integer("count", count, 1, sheet.MAX_COUNT)
-    sheet.write_sheet(_source(**source), out, count, workers)
+    sheet.write_sheet(given_source(**source), out, count, workers)
     click.echo(f"{out}: {count} samples")
 
 
 @commands.command()
 @click.argument("photos", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default="camera.toml")
-@_setting_options
+@setting_options
 def fit(photos: tuple[Path, ...], out: Path, workers: int, **known: Any) -> None:
     """Estimate settings from a few unlabelled PHOTOS (files or folders) of one camera.
 
@@ -134,10 +66,55 @@ def fit(photos: tuple[Path, ...], out: Path, workers: int, **known: Any) -> None
         if path.exists():
             raise FileExistsError(f"{path} exists: remove it, or choose another --out")
     paths = find_photographs(photos)
-    settings = fit_settings(paths, _given(known), workers)
+    settings = fit_settings(paths, given(known), workers)
     write_whole(comparison, encode_photograph(comparison_sheet(paths, settings)))
     write_whole(out, settings_text(settings, f"Fitted to {len(paths)} photographs.").encode())
     click.echo(f"{out}: use it with --config. {comparison} holds your photographs: share it with care")
+
+
+# The commands for releases import what they need themselves: `datasets` would slow every other one.
+@commands.command()
+@click.argument("recipe", type=click.Path(path_type=Path))
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@workers_option
+@click.option("--scheduler", metavar="ADDRESS", help="Make the shards on this Dask cluster.")
+def build(recipe: Path, out: Path, workers: int, scheduler: str | None) -> None:
+    """Build the data set of a TOML RECIPE in the folder OUT. Run it again to resume or mend."""
+    from .builders.release.build import build
+    from .builders.release.recipe import read_recipe
+
+    checked = read_recipe(recipe)
+    made = build(checked, out, workers, scheduler)
+    click.echo(f"{out}: {made} samples written, {sum(checked.splits.values()) - made} already there")
+
+
+@commands.command()
+@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--pixels", is_flag=True, help="Also decode every picture, and check the digests of pixels.")
+@click.option("--regenerate", metavar="N", default=0, help="Also make N samples again, and compare them.")
+@workers_option
+def verify(out: Path, pixels: bool, regenerate: int, workers: int) -> None:
+    """Check the data set in OUT, and name each missing, cut, altered or stray file."""
+    from .builders.release.verify import verify
+
+    manifest = verify(out, workers, pixels, check_integer("regenerate", regenerate))
+    count = sum(manifest["recipe"]["splits"].values())
+    click.echo(f"{out}: sound; {count} samples, {min(regenerate, count)} of them made again and equal")
+    click.echo(f"pixels_sha256 {manifest['pixels_sha256']}")
+
+
+@commands.command()
+@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("repo")
+@click.option("--public", is_flag=True, help="If REPO is new, let everyone see it.")
+@click.option("--dry-run", is_flag=True, help="Verify, and say what would be done, but change nothing.")
+@click.option("--endpoint", metavar="URL", help="Of the Hub.  [default: HF_ENDPOINT, or huggingface.co]")
+@workers_option
+def publish(out: Path, repo: str, workers: int, **choices: Any) -> None:
+    """Verify the data set in OUT, upload it to REPO (OWNER/NAME) on the Hub, and tag its version."""
+    from .builders.release.publish import publish
+
+    publish(out, repo, workers, click.echo, **choices)
 
 
 def _explain(error: OSError) -> str:

@@ -12,19 +12,25 @@ from .config import SETTINGS, SettingError
 FORMAT_VERSION = 1
 
 
+def read_toml(kind: str, path: str | os.PathLike[str], format_version: int) -> dict[str, Any]:
+    """The file's keys, less `format_version`. Errors call it a `kind`."""
+    try:
+        keys = tomllib.loads(Path(path).read_text("utf-8-sig"))
+    except OSError as error:
+        raise SettingError(f"{kind} {path} cannot be read ({error.strerror}): check the path") from None
+    except ValueError as error:
+        raise SettingError(f"{kind} {path} is not TOML in UTF-8 ({error}): correct it") from None
+    if (version := keys.pop("format_version", format_version)) != format_version:
+        raise SettingError(
+            f"{kind} {path} has format_version {version!r}, not {format_version}: correct it, or upgrade"
+        )
+    return keys
+
+
 def read_settings(path: object) -> dict[str, Any]:
     if not isinstance(path, str | os.PathLike):
         raise SettingError(f"config must be the path of a TOML file, not a {type(path).__name__}")
-    try:
-        settings = tomllib.loads(Path(path).read_text("utf-8-sig"))
-    except OSError as error:
-        raise SettingError(f"config {path} cannot be read ({error.strerror}): check the path") from None
-    except ValueError as error:
-        raise SettingError(f"config {path} is not TOML in UTF-8 ({error}): correct it") from None
-    if (version := settings.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
-        raise SettingError(
-            f"config {path} has format_version {version!r}, not {FORMAT_VERSION}: correct it, or upgrade"
-        )
+    settings = read_toml("config", path, FORMAT_VERSION)
     if not settings:
         raise SettingError(f"config {path} holds no setting: fill it in, or leave config out")
     return settings

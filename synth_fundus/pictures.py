@@ -1,7 +1,7 @@
 """Images and labels as PNG, and as panels to look at."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -19,6 +19,8 @@ LABELS: dict[str, dict[str, tuple[int, int, int]]] = {
     "lesions": _NONE | LESION_COLOURS,
 }
 PICTURES = ("image", *LABELS)
+# Where labels share a panel, the field is a backdrop, and pure blue would be hard to see on it.
+_PANEL_COLOURS = {"fov": {"field": (28, 28, 28)}, "artery_vein": {"vein": (70, 130, 255)}}
 
 # On photographs this is smaller than zlib's default, and ten times as fast.
 _PACKED = [
@@ -47,15 +49,26 @@ def encode_label(label: str, classes: np.ndarray) -> bytes:
     return file.getvalue()
 
 
+def encode_classes(classes: np.ndarray) -> bytes:
+    """A grey PNG of the indices, for readers that would turn a palette into its colours."""
+    return cv2.imencode(".png", classes)[1].tobytes()
+
+
 def panel(pictures: Mapping[str, np.ndarray], longest_side: int) -> np.ndarray:
-    """The photograph beside its labels in colour, each shrunk to at most `longest_side`."""
-    labels = np.full_like(pictures["image"], 28) * pictures["fov"][..., None]
-    for label in ("disc_cup", "lesions", "artery_vein"):
-        marked = pictures[label] > 0
-        labels[marked] = _palette(label)[pictures[label][marked]]
-    labels[pictures["artery_vein"] == 2] = (70, 130, 255)  # pure blue is hard to see on black
+    """The photograph beside the labels that come with it, each shrunk to at most `longest_side`."""
+    labels = np.zeros_like(pictures["image"])
+    for label in ("fov", "disc_cup", "lesions", "vessels", "artery_vein"):
+        if label in pictures:
+            colours = np.array(list((LABELS[label] | _PANEL_COLOURS.get(label, {})).values()), np.uint8)
+            marked = pictures[label] > 0
+            labels[marked] = colours[pictures[label][marked]]
     scale = min(1.0, longest_side / max(labels.shape))
     halves = (pictures["image"], labels)
     return np.hstack(
         [cv2.resize(half, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) for half in halves]
     )
+
+
+def tile(panels: Sequence[np.ndarray], columns: int) -> np.ndarray:
+    padded = [*panels, *[np.zeros_like(panels[0])] * (-len(panels) % columns)]
+    return np.vstack([np.hstack(padded[start : start + columns]) for start in range(0, len(padded), columns)])

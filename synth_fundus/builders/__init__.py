@@ -1,1 +1,1 @@
-"""Samples in bulk: the `datasets` builder, folders of files and contact sheets."""
+"""Samples in bulk: the `datasets` builder, exports, releases and contact sheets."""

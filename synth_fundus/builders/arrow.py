@@ -10,6 +10,8 @@ from ..config import ranged_settings
 from ..pictures import LABELS, PICTURES, encode_label, encode_photograph
 from ..sample import Sample
 
+FIELDS = (*PICTURES, "disc_xy", "fovea_xy", "graph", "metadata")
+
 
 @cache
 def features(preset: str) -> datasets.Features:
@@ -36,18 +38,13 @@ def features(preset: str) -> datasets.Features:
 
 
 @cache
-def _schema(preset: str) -> pa.Schema:
-    return features(preset).arrow_schema
+def schema(preset: str, fields: tuple[str, ...] = FIELDS) -> pa.Schema:
+    return datasets.Features({name: features(preset)[name] for name in fields}).arrow_schema
 
 
-def to_row(sample: Sample, compress: bool) -> pa.Table:
+def to_row(sample: Sample, compress: bool, fields: tuple[str, ...] = FIELDS) -> pa.Table:
     """`compress` is for rows that will be stored; it costs as much as making the sample."""
-    row = {
-        "image": {"bytes": encode_photograph(sample.image, compress)},
-        **{label: {"bytes": encode_label(label, getattr(sample, label))} for label in LABELS},
-        "disc_xy": sample.disc_xy,
-        "fovea_xy": sample.fovea_xy,
-        "graph": sample.graph,
-        "metadata": sample.metadata,
-    }
-    return pa.Table.from_pylist([row], _schema(sample.metadata["preset"]))
+    row = {name: getattr(sample, name) for name in fields}
+    row["image"] = {"bytes": encode_photograph(sample.image, compress)}
+    row |= {label: {"bytes": encode_label(label, row[label])} for label in LABELS if label in row}
+    return pa.Table.from_pylist([row], schema(sample.metadata["preset"], fields))

@@ -4,14 +4,13 @@ import io
 import math
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, PngImagePlugin
 from tqdm import tqdm
 
 from ..files import write_whole
 from ..generator import Source
 from ..parallel import ordered_map
-from ..pictures import panel
+from ..pictures import panel, tile
 
 MAX_COUNT = 256
 TILE_PX = 400
@@ -24,11 +23,7 @@ def write_sheet(source: Source, path: Path, count: int, workers: int) -> None:
         raise FileExistsError(f"{path} exists and is not a contact sheet of ours: choose another name")
     made = ordered_map(lambda index: panel(vars(source.sample(index)), TILE_PX), range(count), workers)
     panels = list(tqdm(made, total=count, unit="sample", delay=0.3))
-    columns = math.ceil(math.sqrt(count / 2))
-    panels += [np.zeros_like(panels[0])] * (-count % columns)
-    sheet = np.vstack(
-        [np.hstack(panels[start : start + columns]) for start in range(0, len(panels), columns)]
-    )
+    sheet = tile(panels, math.ceil(math.sqrt(count / 2)))
     notes, file = PngImagePlugin.PngInfo(), io.BytesIO()
     notes.add_text(*MAKER)
     Image.fromarray(sheet).save(file, "PNG", pnginfo=notes, compress_level=1)

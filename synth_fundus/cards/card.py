@@ -1,0 +1,119 @@
+"""The README.md of a release, from its manifest."""
+
+import json
+from collections import Counter
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+import datasets
+import pyarrow as pa
+from datasets.info import DatasetInfosDict
+from huggingface_hub import DatasetCardData
+
+from ..config import Config
+from .figures import FIGURES
+from .markup import plain, table, tex
+from .statistics import class_table, colour_table, trait_table
+
+# Without this, `load_dataset` would take the shards that exist so far for the whole data set.
+UNFINISHED_CARD = """---
+configs:
+- config_name: default
+  data_files: this-build-is-unfinished.parquet
+---
+This build is unfinished. Run the same `synth-fundus build` command to finish it.
+"""
+PROJECT = "The synth_fundus authors"
+MEANINGS = {
+    "image": "the photograph, RGB",
+    "vessels": "visible vessels",
+    "fov": "the field of view",
+    "artery_vein": "the same vessels, by kind",
+    "disc_cup": "the optic disc",
+    "lesions": "lesions, by kind",
+    "disc_xy": "centre of the disc, (x, y) in pixels; may lie outside the frame",
+    "fovea_xy": "centre of the fovea, (x, y) in pixels; may lie outside the frame",
+    "graph": "both vessel trees, by node: `x`, `y` and `radius` in pixels, `parent` (-1 for a root), "
+    "`kind` (1 artery, 2 vein) and `visible`",
+    "metadata": "seed, split, index, eye, `conditions`, `um_per_pixel`, and the drawn `parameters`",
+}
+_SIZE_CATEGORIES = {10**3: "n<1K", 10**4: "1K<n<10K", 10**5: "10K<n<100K", 10**6: "100K<n<1M"}
+
+
+def card_text(manifest: dict[str, Any], schema: pa.Schema) -> str:
+    recipe, counts = manifest["recipe"], Counter[str]()
+    splits: dict[str, list[dict[str, Any]]] = {split: [] for split in recipe["splits"]}
+    for shard in manifest["shards"].values():
+        counts.update(shard["tally"])
+        splits[shard["split"]].append(shard)
+    split_rows = [
+        (split, f"{_total(shards, 'samples'):,}", len(shards), f"{_total(shards, 'bytes') / 1e6:,.1f}")
+        for split, shards in splits.items()
+    ]
+    statistics = (class_table(counts, recipe["labels"]), trait_table(counts), colour_table(counts))
+    return Template(files(__package__).joinpath("card.md").read_text("utf-8")).substitute(
+        {key: recipe[key] for key in ("name", "version", "license", "seed", "preset")},
+        front_matter=_front_matter(recipe, splits, schema),
+        title=plain(recipe["name"]),
+        description=plain(recipe["description"]) + "\n\n" if recipe["description"] else "",
+        count=f"{counts['samples/all']:,}",
+        size="{1}×{0}".format(*manifest["config"]["size"]),
+        first_split=next(iter(splits)),
+        splits=table(("split", "photographs", "shards", "MB"), split_rows),
+        fields=table(("field", "meaning"), ((f"`{name}`", MEANINGS[name]) for name in schema.names)),
+        label_style=manifest["config"]["label_style"],
+        statistics="\n\n".join(filter(None, statistics)),
+        benchmark=_benchmark(recipe),
+        settings=_settings(recipe["settings"]),
+        authors=" and ".join(map(tex, recipe["authors"])) or f"{{{tex(PROJECT)}}}",
+        tex_name=tex(recipe["name"]),
+        **{key: manifest[key] for key in ("generator_version", "package_version", "pixels_sha256")},
+    )
+
+
+def _total(shards: list[dict[str, Any]], key: str) -> int:
+    return sum(shard[key] for shard in shards)
+
+
+def _front_matter(recipe: dict[str, Any], splits: dict[str, list[dict[str, Any]]], schema: pa.Schema) -> str:
+    total = sum(recipe["splits"].values())
+    data_files = [
+        {"split": split, "path": f"data/{split}-*-of-{len(shards):05d}.parquet"}
+        for split, shards in splits.items()
+    ]
+    card = DatasetCardData(
+        pretty_name=recipe["name"],
+        license=recipe["license"],
+        annotations_creators=["machine-generated"],
+        task_categories=["image-segmentation"],
+        size_categories=[next((name for end, name in _SIZE_CATEGORIES.items() if total < end), "1M<n<10M")],
+        tags=["synthetic", "medical", "retina", "fundus"],
+        configs=[{"config_name": "default", "data_files": data_files}],
+    )
+    sizes = datasets.SplitDict()
+    for split, shards in splits.items():
+        sizes.add(datasets.SplitInfo(split, _total(shards, "bytes"), _total(shards, "samples")))
+    size = sum(split.num_bytes for split in sizes.values())
+    features = datasets.Features.from_arrow_schema(schema)
+    info = datasets.DatasetInfo(features=features, splits=sizes, download_size=size, dataset_size=size)
+    DatasetInfosDict(default=info).to_dataset_card_data(card)
+    return card.to_yaml()
+
+
+def _benchmark(recipe: dict[str, Any]) -> str:
+    preset = recipe["preset"]
+    figures = FIGURES.get((recipe["generator_version"], preset))
+    if not figures or Config.from_preset(preset, **recipe["settings"]) != Config.from_preset(preset):
+        return "None has been measured for this generator version with these settings."
+    rows = [(name, f"{auc:.3f}", f"{dice:.3f}") for name, (auc, dice) in figures.scores.items()]
+    return (
+        "Vessel segmentation of real photographs, after training only on samples of this generator version "
+        f"and preset, though not on these very files. {figures.protocol}\n\n"
+        + table(("real test set", "AUC", "Dice"), rows)
+    )
+
+
+def _settings(settings: dict[str, Any]) -> str:
+    changed = ", ".join(f"`{name} = {json.dumps(value)}`" for name, value in settings.items())
+    return f" with {changed}" if changed else ""

@@ -1,0 +1,67 @@
+"""What a card says of its data. Tallies are integers, so they add up to the same in any order."""
+
+import math
+from collections import Counter
+from collections.abc import Collection
+
+import cv2
+import numpy as np
+
+from ..pictures import LABELS
+from ..sample import Sample
+from .markup import table
+
+CHANNELS = ("red", "green", "blue")
+_LEVELS = np.arange(256, dtype=np.int64)
+
+
+def tally(sample: Sample, labels: Collection[str]) -> dict[str, int]:
+    """Keys are `measure/subject`. Colour is measured inside the field of view."""
+    metadata = sample.metadata
+    traits = [f"{metadata['eye']} eye", f"centred on the {metadata['centre']}", *metadata["conditions"]]
+    counts = {"samples/all": 1, "pixels/all": sample.fov.size, "pixels/field": np.count_nonzero(sample.fov)}
+    counts |= {f"trait/{trait}": 1 for trait in traits}
+    for number, channel in enumerate(CHANNELS):
+        histogram = cv2.calcHist([sample.image], [number], sample.fov, [256], [0, 256]).ravel().astype(int)
+        counts |= {f"sum/{channel}": histogram @ _LEVELS, f"squares/{channel}": histogram @ _LEVELS**2}
+    for label in LABELS.keys() & labels:
+        classes = getattr(sample, label)
+        for index, name in enumerate(list(LABELS[label])[1 : int(classes.max()) + 1], start=1):
+            if pixels := np.count_nonzero(classes == index):
+                counts |= {f"pixels/{label}/{name}": pixels, f"samples/{label}/{name}": 1}
+    return {key: int(count) for key, count in counts.items()}
+
+
+def _share(part: int, whole: int) -> str:
+    return np.format_float_positional(100 * part / whole, precision=3, fractional=False, trim="-") + "%"
+
+
+def class_table(counts: Counter[str], labels: Collection[str]) -> str:
+    rows = [
+        (
+            *(f"`{label}`", index, name.replace("_", " ")),
+            _share(counts[f"pixels/{label}/{name}"], counts["pixels/all"]),
+            _share(counts[f"samples/{label}/{name}"], counts["samples/all"]),
+        )
+        for label in LABELS
+        if label in labels
+        for index, name in list(enumerate(LABELS[label]))[1:]
+    ]
+    return table(("field", "index", "class", "of all pixels", "photographs with it"), rows) if rows else ""
+
+
+def colour_table(counts: Counter[str]) -> str:
+    def moments(channel: str) -> tuple[str, str, str]:
+        mean, square = (counts[f"{kind}/{channel}"] / counts["pixels/field"] for kind in ("sum", "squares"))
+        return channel, f"{mean:.1f}", f"{math.sqrt(max(square - mean * mean, 0)):.1f}"
+
+    return table(("inside the field of view, of 255", "mean", "standard deviation"), map(moments, CHANNELS))
+
+
+def trait_table(counts: Counter[str]) -> str:
+    rows = [
+        (key.removeprefix("trait/").replace("_", " "), f"{count:,}", _share(count, counts["samples/all"]))
+        for key, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+        if key.startswith("trait/")
+    ]
+    return table(("trait", "photographs", "share"), rows)

@@ -1,0 +1,72 @@
+"""Where independent tasks run: local processes or a Dask cluster, both as a standard `Executor`."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing.connection import Connection, wait
+
+import cv2
+
+CONNECT_S = 10
+
+
+class WorkerError(OSError):
+    """Workers cannot be reached, have died, or are not fit for the tasks."""
+
+
+@contextmanager
+def local_processes(workers: int) -> Iterator[Executor]:
+    """They end with the block, even in mid task, and with this process, even if it is killed."""
+    stop, stopper = multiprocessing.Pipe(duplex=False)
+    with stop, stopper, ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(stop,)) as pool:
+        try:
+            yield pool
+        except BrokenExecutor:
+            raise WorkerError(
+                "a worker died, perhaps for want of memory: resume with the same command and fewer --workers"
+            ) from None
+        except BaseException:
+            stopper.send(None)
+            raise
+
+
+def _start_worker(stop: Connection) -> None:
+    def end_on_cue() -> None:
+        parent = multiprocessing.parent_process()
+        wait([stop, parent.sentinel] if parent else [stop])
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
+    cv2.setNumThreads(0)
+    threading.Thread(target=end_on_cue, daemon=True).start()
+
+
+@contextmanager
+def dask_cluster(address: str, check_worker: Callable[[], None]) -> Iterator[Executor]:
+    """`check_worker` runs at once on each worker that is there. Dask repeats the tasks of one that dies."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise WorkerError("--scheduler needs Dask: install this package with its `cluster` extra") from None
+    try:
+        client = Client(address, timeout=CONNECT_S, set_as_default=False)
+    except (OSError, ValueError):
+        raise WorkerError(
+            f"no Dask scheduler answers at {address}: start one, and give its address as tcp://HOST:PORT"
+        ) from None
+    with client:
+        try:
+            if not client.run(check_worker):
+                print(f"waiting for workers to join {address}", file=sys.stderr)
+            yield client.get_executor(pure=False)
+        except ImportError as error:
+            raise WorkerError(f"a worker lacks {error.name}: install this package on every node") from None
+        except (KilledWorker, CancelledError):
+            raise WorkerError(
+                "the scheduler was lost, or workers keep dying: see their logs, then run the same command"
+            ) from None
