@@ -108,13 +108,12 @@ def verify(out: Path, pixels: bool, regenerate: int, workers: int) -> None:
 @click.argument("repo")
 @click.option("--public", is_flag=True, help="If REPO is new, let everyone see it.")
 @click.option("--dry-run", is_flag=True, help="Verify, and say what would be done, but change nothing.")
-@click.option("--endpoint", metavar="URL", help="Of the Hub.  [default: HF_ENDPOINT, or huggingface.co]")
 @workers_option
-def publish(out: Path, repo: str, workers: int, **choices: Any) -> None:
+def publish(out: Path, repo: str, public: bool, dry_run: bool, workers: int) -> None:
     """Verify the data set in OUT, upload it to REPO (OWNER/NAME) on the Hub, and tag its version."""
     from .builders.release.publish import publish
 
-    publish(out, repo, workers, click.echo, **choices)
+    publish(out, repo, workers, click.echo, public=public, dry_run=dry_run)
 
 
 def _explain(error: OSError) -> str:

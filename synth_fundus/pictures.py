@@ -1,6 +1,7 @@
 """Images and labels as PNG, and as panels to look at."""
 
 import io
+import zlib
 from collections.abc import Mapping, Sequence
 
 import cv2
@@ -45,7 +46,7 @@ def encode_label(label: str, classes: np.ndarray) -> bytes:
     """A palette PNG: colours in a viewer, class indices when loaded."""
     picture, file = Image.fromarray(classes), io.BytesIO()
     picture.putpalette(_palette(label).tobytes())
-    picture.save(file, "PNG", compress_level=1)
+    picture.save(file, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
     return file.getvalue()
 
 

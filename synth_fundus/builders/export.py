@@ -1,6 +1,7 @@
 """`generate`: takes a folder for one series of samples, and fills it in one of the formats."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,13 @@ from ..files import UNFINISHED_SUFFIX, write_whole
 from ..generator import Source
 from ..pictures import LABELS
 from .folder import fill_folder
-from .layouts import FolderLayout, MmsegLayout, NnUnetLayout
+from .layouts import FolderLayout, Layout, MmsegLayout, NnUnetLayout
 from .tars import fill_tars
 
 FORMAT_VERSION = 1
 MAX_COUNT = 1_000_000  # file names have six digits
 MANIFEST = "export.json"
-ONE_LABEL_LAYOUTS = {"nnunet": NnUnetLayout, "mmseg": MmsegLayout}
+ONE_LABEL_LAYOUTS: dict[str, Callable[[str], Layout]] = {"nnunet": NnUnetLayout, "mmseg": MmsegLayout}
 FORMATS = ("folder", *ONE_LABEL_LAYOUTS, "webdataset")
 
 

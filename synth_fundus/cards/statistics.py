@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection
+from typing import SupportsInt
 
 import cv2
 import numpy as np
@@ -19,8 +20,8 @@ def tally(sample: Sample, labels: Collection[str]) -> dict[str, int]:
     """Keys are `measure/subject`. Colour is measured inside the field of view."""
     metadata = sample.metadata
     traits = [f"{metadata['eye']} eye", f"centred on the {metadata['centre']}", *metadata["conditions"]]
-    counts = {"samples/all": 1, "pixels/all": sample.fov.size, "pixels/field": np.count_nonzero(sample.fov)}
-    counts |= {f"trait/{trait}": 1 for trait in traits}
+    counts: dict[str, SupportsInt] = {f"trait/{trait}": 1 for trait in traits}
+    counts |= {"samples/all": 1, "pixels/all": sample.fov.size, "pixels/field": np.count_nonzero(sample.fov)}
     for number, channel in enumerate(CHANNELS):
         histogram = cv2.calcHist([sample.image], [number], sample.fov, [256], [0, 256]).ravel().astype(int)
         counts |= {f"sum/{channel}": histogram @ _LEVELS, f"squares/{channel}": histogram @ _LEVELS**2}

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +56,7 @@ def parse_manifest(content: bytes, where: str) -> Manifest:
     return manifest
 
 
-def _has(value: object, types: dict[str, type]) -> bool:
+def _has(value: object, types: Mapping[str, type]) -> bool:
     return isinstance(value, dict) and all(isinstance(value.get(key), kind) for key, kind in types.items())
 
 

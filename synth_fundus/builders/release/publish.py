@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RepositoryNotFoundError
 from huggingface_hub.utils import validate_repo_id
 
@@ -24,13 +24,12 @@ def publish(
     *,
     public: bool = False,
     dry_run: bool = False,
-    endpoint: str | None = None,
 ) -> None:
     """A dry run asks the Hub the same questions and says the same plan, but changes nothing."""
     _check_repo_name(repo)
     manifest = verify(folder, workers)
     say(f"{folder}: verified")
-    api = HfApi(endpoint=endpoint)
+    api = HfApi()
     try:
         _publish(api, folder, manifest, repo, say, public, dry_run)
     except ReleaseError:
@@ -90,7 +89,8 @@ def _publish(
 
     if not found:
         api.create_repo(repo, repo_type=KIND, private=not public)
-    operations = [*map(CommitOperationDelete, stale), *(CommitOperationAdd(p, folder / p) for p in paths)]
+    operations: list[CommitOperation] = [CommitOperationDelete(path) for path in stale]
+    operations += [CommitOperationAdd(path, folder / path) for path in paths]
     message = f"{manifest['recipe']['name']} {manifest['recipe']['version']}"
     # With its parent named, the commit fails if someone changed the repository since it was looked at.
     commit = api.create_commit(repo, operations, commit_message=message, repo_type=KIND, parent_commit=head)
