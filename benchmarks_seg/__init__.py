@@ -1,8 +1,22 @@
-"""Train vessel segmenters on real, synthetic and mixed data, and score them on real photographs."""
+"""Train segmenters on real, synthetic and mixed data, score them, and apply the ones that ship."""
 
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from benchmarks_seg.model.prediction import Prediction, predict
+
+__all__ = ["Prediction", "predict"]
 
 # Otherwise albumentations calls PyPI when it is imported.
 os.environ.setdefault("NO_ALBUMENTATIONS_UPDATE", "1")
 # Otherwise torch's idle threads spin for so long that any other busy process slows training fivefold.
 os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+
+
+def __getattr__(name: str) -> Any:
+    """The public names need torch, so they load on first use."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("benchmarks_seg.model.prediction"), name)

@@ -9,7 +9,7 @@ import click
 
 from benchmarks_seg.data.catalog import PUBLIC_SETS, Split
 from benchmarks_seg.errors import BenchmarkError
-from benchmarks_seg.settings import PROFILES, THRESHOLD
+from benchmarks_seg.settings import PROFILES, TASK_PROFILES, THRESHOLD, run_folder
 
 DOWNLOADABLE = [key for key, public in PUBLIC_SETS.items() if public.downloads]
 EXISTING = click.Path(exists=True, path_type=Path)
@@ -33,18 +33,19 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
 def main() -> None:
-    """Train vessel segmenters on real, synthetic and mixed data, and score them on real photographs."""
+    """Train segmenters on real, synthetic and mixed data, score them, and apply the ones that ship."""
 
 
 @main.command()
-@data_option(type=EXISTING, help="Folder with DRIVE, STARE, CHASE_DB1 and HRF, packed or not.")
-@click.option("--out", type=FOLDER, help="Folder for the results.  [default: runs/PROFILE]")
+@data_option(type=EXISTING, help="Folder with the public sets, packed or not.")
+@click.option("--task", type=click.Choice(list(TASK_PROFILES)), default="vessels")
+@click.option("--out", type=FOLDER, help="Folder for the results.  [default: runs/PROFILE[-TASK]]")
 @click.option("--profile", type=click.Choice(list(PROFILES)), default="standard")
 @click.option(
     "--experiments", default="", metavar="A,B", help="Some of real, synthetic, mixed.  [default: all]"
 )
 @click.option("--steps", type=click.IntRange(1), help="Training steps, in place of the profile's.")
-@click.option("--network", help="default, paper-small, paper-large, or smp's ARCHITECTURE:ENCODER.")
+@click.option("--network", help="default, deep, paper-small, paper-large, or smp's ARCHITECTURE:ENCODER.")
 @click.option("--seeds", type=click.IntRange(1), default=1, help="How often to train each experiment.")
 @click.option("--first-seed", type=click.IntRange(0, 2**31), default=0)
 @click.option("--preset", help="The generator's preset.  [default: the profile's]")
@@ -66,7 +67,7 @@ def run(out: Path | None, experiments: str, config: Path | None, **choices: Any)
     from benchmarks_seg.report.terminal import print_tables
     from benchmarks_seg.run import run as run_benchmark
 
-    out = out or Path("runs", choices["profile"])
+    out = out or run_folder(Path("runs"), choices["profile"], choices["task"])
     choices["preset"] = choices["preset"] or PROFILES[choices["profile"]].preset
     choices["settings"] = config_settings(config, choices["preset"]) if config else {}
     results = run_benchmark(
@@ -74,6 +75,43 @@ def run(out: Path | None, experiments: str, config: Path | None, **choices: Any)
     )
     print_tables(run_tables(results))
     click.echo("\n".join(["", *results["notes"], f"Wrote report.html, results.md and results.json to {out}"]))
+
+
+@main.command()
+@click.argument("photos", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option("--out", type=FOLDER, required=True, help="Folder for the results; nothing in it is replaced.")
+@click.option(
+    "--task",
+    "tasks",
+    type=click.Choice(list(TASK_PROFILES)),
+    multiple=True,
+    help="Repeatable.  [default: all]",
+)
+@click.option("--weights", type=EXISTING, help="A folder that `retrain` wrote.  [default: the shipped ones]")
+def predict(photos: tuple[Path, ...], out: Path, tasks: tuple[str, ...], weights: Path | None) -> None:
+    """Find vessels, their kind, the disc, the cup and the fovea in photographs or folders of them.
+
+    The networks were trained on synthetic eyes alone. They are not for diagnosis.
+    """
+    from benchmarks_seg.model.folder import predict_into
+    from benchmarks_seg.model.weights import SHIPPED
+
+    written, failed = predict_into(out, photos, tasks or tuple(TASK_PROFILES), weights or SHIPPED, say)
+    if failed:
+        raise BenchmarkError(f"passed over {failed} of {written + failed} inputs; the reasons are above")
+    click.echo(f"Wrote the results for {written} photograph{'s' * (written != 1)} to {out}")
+
+
+@main.command()
+@click.option("--runs", type=FOLDER, default="runs", help="Folder of the runs, which are reused or resumed.")
+@click.option("--out", type=FOLDER, help="Folder for the weights.  [default: RUNS/weights]")
+@click.option("--profile", type=click.Choice(["quick", "standard"]), default="standard")
+def retrain(runs: Path, out: Path | None, profile: str) -> None:
+    """Train the networks of `predict` on synthetic data alone, and save their weights."""
+    from benchmarks_seg.model.retrain import retrain as retrain_networks
+
+    for path in retrain_networks(runs, out or runs / "weights", profile, say):
+        click.echo(path)
 
 
 @main.command()

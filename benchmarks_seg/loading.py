@@ -9,14 +9,15 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from tqdm import tqdm
 
-from benchmarks_seg.data.cases import Case, CaseSet
+from benchmarks_seg.data.cases import AnatomyCase, Case, CaseSet
 from benchmarks_seg.errors import BenchmarkError
 from benchmarks_seg.plan import Plan
 from benchmarks_seg.report.figures import thumbnail
-from benchmarks_seg.scoring.evaluator import Evaluation, Reference, evaluate
+from benchmarks_seg.scoring.evaluator import Evaluation, evaluate
 from benchmarks_seg.settings import Recipe
+from benchmarks_seg.tasks import TASKS
+from benchmarks_seg.tasks.base import Source
 from benchmarks_seg.training.inputs import network_input
-from benchmarks_seg.training.patches import Source
 
 READERS = 2  # decoders release the GIL; each reader holds a full-size photograph
 
@@ -24,10 +25,16 @@ Kept = TypeVar("Kept")
 
 
 class ScoredCase(NamedTuple):
-    reference: Reference
+    name: str
+    truth: Any  # what the task keeps of the label
     image: np.ndarray  # as the network takes it
+    packed_fov: np.ndarray
+    width: int
     thumbnail: np.ndarray
     second: np.ndarray | None
+
+    def fov(self) -> np.ndarray:
+        return np.unpackbits(self.packed_fov, axis=1, count=self.width).view(bool)
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,7 @@ def load_data(plan: Plan) -> LoadedData:
     trained_on: dict[bytes, str] = {}
     if plan.training:
         sources, trained_on, training_record = _load(
-            plan.training, lambda case: Source.from_case(case, plan.recipe)
+            plan.training, lambda case: TASKS[plan.recipe.task].source(case, plan.recipe)
         )
     scored = {}
     for case_set in plan.scored:
@@ -60,16 +67,21 @@ def load_data(plan: Plan) -> LoadedData:
                 f"{photographs[both[0]]} of {case_set.title} is also the training photograph "
                 f"{trained_on[both[0]]}; keep the two sets apart"
             )
-        seconds = [(case.reference, case.second) for case in cases if case.second is not None]
+        seconds = [(case.truth, case.second) for case in cases if case.second is not None]
         observer = evaluate(seconds) if len(seconds) == len(cases) else None
         scored[case_set.key] = ScoredSet([case._replace(second=None) for case in cases], observer, record)
     return LoadedData(sources, training_record, scored)
 
 
-def _scored_case(case: Case, recipe: Recipe) -> ScoredCase:
-    reference = Reference(case.name, case.vessels, case.fov)
+def _scored_case(case: Case | AnatomyCase, recipe: Recipe) -> ScoredCase:
     return ScoredCase(
-        reference, network_input(case.image, case.fov, recipe), thumbnail(case.image), case.second
+        case.name,
+        TASKS[recipe.task].truth(case),
+        network_input(case.image, case.fov, recipe),
+        np.packbits(case.fov, axis=1),
+        case.fov.shape[1],
+        thumbnail(case.image),
+        case.second if isinstance(case, Case) else None,
     )
 
 

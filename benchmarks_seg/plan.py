@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from benchmarks_seg.data.anatomy_sets import ANATOMY_SETS, anatomy_set
 from benchmarks_seg.data.cases import CaseSet
 from benchmarks_seg.data.catalog import PUBLIC_SETS
-from benchmarks_seg.data.files import DataFile, list_images
+from benchmarks_seg.data.files import IMAGE_SUFFIXES, DataFile, list_images
 from benchmarks_seg.data.layouts import own_set, public_set
 from benchmarks_seg.data.synthetic import held_out_set
 from benchmarks_seg.errors import BenchmarkError
-from benchmarks_seg.settings import PROFILES, Experiment, Recipe
+from benchmarks_seg.settings import TASK_PROFILES, Experiment, Profile, Recipe
+from benchmarks_seg.tasks import TASKS
 
 DRIVE_HELD_OUT = 5  # with --tuning, this many of DRIVE's training images are scored and not trained on
 CAUTIOUS_LEARNING_RATE = 0.002  # deep or unnormalised networks diverge at the default network's rate
@@ -34,6 +36,7 @@ class Options:
     device: str = "auto"
     real_images: int | None = None  # train on only the first so many real photographs
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the generator, laid over the preset
+    task: str = "vessels"
 
 
 @dataclass(frozen=True)
@@ -44,23 +47,18 @@ class Plan:
     scored: tuple[CaseSet, ...]
     notes: tuple[str, ...]  # what was left out or stands in for something else, and the remedy
     has_real_scores: bool
+    generator_settings: Mapping[str, Any]
 
 
 def make_plan(options: Options) -> Plan:
-    experiments = _chosen_experiments(options)
-    files = list_images(options.data) if options.data else []
-    training = _training_set(files, options)
-    scored = _public_scored_sets(files, options.tuning)
-    has_public_data = any(public_set(files, key, "all").loaders for key in PUBLIC_SETS)
-    if options.data and not (has_public_data or options.train_on or options.test_on):
-        raise BenchmarkError(
-            f"{options.data} holds no labelled photographs of DRIVE, STARE, CHASE_DB1 or HRF; check the "
-            "path, give your own with --train-on and --test-on, or name no data to train on synthetic"
-        )
-    scored += [replace(own_set(folder), key=f"own{n}") for n, folder in enumerate(options.test_on, 1)]
+    profile = _chosen_profile(options)
+    experiments = _chosen_experiments(profile, options)
+    settings = {**(profile.settings if options.preset == profile.preset else {}), **options.settings}
+    training, scored = _vessel_sets(options) if options.task == "vessels" else (None, _anatomy_sets(options))
     notes = [note for cases in scored for note in cases.notes]
 
-    if needing_real := [experiment.name for experiment in experiments if experiment.real_patches]:
+    needing_real = [experiment.name for experiment in experiments if experiment.real_patches]
+    if training and needing_real:
         notes += training.notes
         if not training.loaders:
             remedy = "give --data a folder with DRIVE, or --train-on your own labelled photographs"
@@ -74,38 +72,77 @@ def make_plan(options: Options) -> Plan:
     scored = [cases for cases in scored if cases.loaders]
     has_real_scores = bool(scored)
     if not has_real_scores:
-        scored = [held_out_set(options.preset, "validation" if options.tuning else "test", options.settings)]
+        split = "validation" if options.tuning else "test"
+        scored = [held_out_set(options.preset, split, settings, TASKS[options.task].case)]
         notes.append(
             "No real photographs were scored. Scores on synthetic ones do not carry over to real eyes."
         )
     return Plan(
-        _chosen_recipe(options),
+        _chosen_recipe(profile, options),
         experiments,
         training if any(experiment.real_patches for experiment in experiments) else None,
         tuple(scored),
         tuple(dict.fromkeys(notes)),
         has_real_scores,
+        settings,
     )
 
 
-def _chosen_recipe(options: Options) -> Recipe:
-    recipe = PROFILES[options.profile].recipe
-    if options.network not in (None, "default"):
+def _chosen_profile(options: Options) -> Profile:
+    if options.task not in TASK_PROFILES:
+        raise BenchmarkError(f"there is no task {options.task!r}; choose from {', '.join(TASK_PROFILES)}")
+    offered = TASK_PROFILES[options.task]
+    if options.profile not in offered:
+        raise BenchmarkError(
+            f"task {options.task} has no profile {options.profile!r}; choose from {', '.join(offered)}"
+        )
+    return offered[options.profile]
+
+
+def _chosen_recipe(profile: Profile, options: Options) -> Recipe:
+    recipe = profile.recipe
+    if options.network not in (None, "default", "deep"):
         recipe = replace(recipe, learning_rate=min(recipe.learning_rate, CAUTIOUS_LEARNING_RATE))
     return replace(recipe, steps=options.steps or recipe.steps)
 
 
-def _chosen_experiments(options: Options) -> tuple[Experiment, ...]:
-    offered = {experiment.name: experiment for experiment in PROFILES[options.profile].experiments}
+def _chosen_experiments(profile: Profile, options: Options) -> tuple[Experiment, ...]:
+    offered = {experiment.name: experiment for experiment in profile.experiments}
     if unknown := [name for name in options.experiments if name not in offered]:
         raise BenchmarkError(
-            f"profile {options.profile} has no experiment {unknown[0]!r}; choose from {', '.join(offered)}"
+            f"profile {options.profile} of task {options.task} has no experiment {unknown[0]!r}; "
+            f"choose from {', '.join(offered)}"
         )
     return tuple(
         replace(experiment, network=options.network or experiment.network)
         for name, experiment in offered.items()
         if name in options.experiments or not options.experiments
     )
+
+
+def _anatomy_sets(options: Options) -> list[CaseSet]:
+    if options.train_on or options.test_on or options.real_images:
+        raise BenchmarkError(
+            f"task {options.task} trains on synthetic data alone and scores public sets; "
+            "leave out --train-on, --test-on and --real-images"
+        )
+    files = list_images(options.data, {*IMAGE_SUFFIXES, ".csv"}) if options.data else []
+    keys = [key for key, public in ANATOMY_SETS.items() if public.task == options.task]
+    return [anatomy_set(files, key, "tuning" if options.tuning else "test") for key in keys]
+
+
+def _vessel_sets(options: Options) -> tuple[CaseSet, list[CaseSet]]:
+    """The real photographs to train on, and those to score."""
+    files = list_images(options.data) if options.data else []
+    scored = _public_scored_sets(files, options.tuning)
+    has_public_data = any(public_set(files, key, "all").loaders for key in PUBLIC_SETS)
+    if options.data and not (has_public_data or options.train_on or options.test_on):
+        raise BenchmarkError(
+            f"{options.data} holds no labelled photographs of DRIVE, STARE, CHASE_DB1 or HRF; check the "
+            "path, give your own with --train-on and --test-on, or name no data to train on synthetic"
+        )
+    scored += [replace(own_set(folder), key=f"own{n}") for n, folder in enumerate(options.test_on, 1)]
+    return _training_set(files, options), scored
 
 
 def _training_set(files: list[DataFile], options: Options) -> CaseSet:

@@ -29,7 +29,7 @@ class Outcome:
     seed: int
     checkpoint: str
     progress: Progress
-    evaluations: dict[str, Evaluation]  # by set
+    evaluations: dict[str, Any]  # by set: what the task made of it
 
 
 def collect_results(
@@ -72,7 +72,11 @@ def _run_record(outcome: Outcome) -> dict[str, Any]:
         "seconds": round(outcome.progress.seconds, 1),
         "seconds_waiting_for_data": round(outcome.progress.seconds_waiting_for_data, 1),
         "scores": {key: evaluation.scores for key, evaluation in outcome.evaluations.items()},
-        "roc": {key: evaluation.roc_curve() for key, evaluation in outcome.evaluations.items()},
+        "roc": {
+            key: evaluation.roc_curve()
+            for key, evaluation in outcome.evaluations.items()
+            if isinstance(evaluation, Evaluation)
+        },
         "loss_curve": {
             "step": [int(span[-1]) + 1 for span in spans],
             "loss": [round(float(np.take(losses, span).mean()), 4) for span in spans],

@@ -1,7 +1,9 @@
 """What a run does: its recipe, its experiments and the profiles that name them."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
 
 BATCH_SIZE = 32
 PATCH_PX = 128
@@ -22,12 +24,24 @@ class Recipe:
     dice_weight: float = 0.5  # of the soft Dice loss, beside cross-entropy
     label_style: str = "traced"  # of the synthetic photographs
     average_flips: bool = True  # predict on the four mirror images
+    task: str = "vessels"
+    patch_px: int = PATCH_PX
+    background_px: float = 12  # σ of the local mean that flattening removes
+    gain: float = 0  # grey levels for a unit of log intensity; 0 evens out each photograph's contrast
+    upright: bool = False  # patches are tilted and mirrored left to right, but never turned over
+    mirror_border: bool = True  # past the frame the photograph is mirrored, or else blank
+    focus_share: float = 0  # of the patches, which show what the task is about
+    new_photographs: int = 1  # generated for every batch's worth of synthetic patches
+
+    def patches(self, standard_patches: int = BATCH_SIZE) -> int:
+        """How many of this recipe's patches hold as many pixels as so many of PATCH_PX."""
+        return standard_patches * PATCH_PX**2 // self.patch_px**2
 
 
 @dataclass(frozen=True)
 class Experiment:
     name: str
-    synthetic_patches: int  # of a batch; the rest are real
+    synthetic_patches: int  # of BATCH_SIZE; the rest are real
     network: str = "default"
 
     @property
@@ -40,6 +54,7 @@ class Profile:
     recipe: Recipe
     experiments: tuple[Experiment, ...]
     preset: str = "realistic"  # of the generator
+    settings: Mapping[str, Any] = field(default_factory=dict)  # laid over that preset, and over no other
 
 
 _EXPERIMENTS = (Experiment("real", 0), Experiment("synthetic", 32), Experiment("mixed", 16))
@@ -67,3 +82,57 @@ PROFILES = {
         preset="paper",
     ),
 }
+
+
+def _synthetic_only(recipe: Recipe, network: str, **settings: Any) -> dict[str, Profile]:
+    standard = Profile(recipe, (Experiment("synthetic", BATCH_SIZE, network),), settings=settings)
+    return {"quick": replace(standard, recipe=replace(recipe, steps=400)), "standard": standard}
+
+
+TASK_PROFILES = {
+    "vessels": PROFILES,
+    "artery-vein": _synthetic_only(
+        Recipe(steps=2400, task="artery-vein", patch_px=256, dice_weight=0, mirror_border=False),
+        "deep",
+    ),
+    "disc-cup": _synthetic_only(
+        Recipe(
+            steps=2000,
+            task="disc-cup",
+            field_px=320,
+            background_px=64,
+            gain=64,
+            upright=True,
+            mirror_border=False,
+            focus_share=0.7,
+            new_photographs=4,
+        ),
+        "default",
+        size=(288, 336),
+        aperture_fill=(1.01, 1.05),
+        field_deg=(28, 55),
+        cup_disc_ratio=(0.25, 0.85),
+    ),
+    "landmarks": _synthetic_only(
+        Recipe(
+            steps=2000,
+            task="landmarks",
+            field_px=192,
+            patch_px=192,
+            background_px=24,
+            gain=96,
+            upright=True,
+            mirror_border=False,
+            focus_share=1,
+            new_photographs=4,
+        ),
+        "deep",
+        size=(224, 272),
+        aperture_fill=(0.92, 1.1),
+        disease_share=0.7,
+    ),
+}
+
+
+def run_folder(runs: Path, profile: str, task: str) -> Path:
+    return runs / (profile if task == "vessels" else f"{profile}-{task}")

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from benchmarks_seg.errors import BenchmarkError, first_few
+from benchmarks_seg.settings import Recipe
 from synth_fundus.files import write_whole
 
 # The loader workers of a killed run hold its lock until they notice, which takes up to 5 s.
@@ -28,6 +30,8 @@ def check_folder(folder: Path, identity: dict[str, Any]) -> None:
         return
     try:
         earlier = dict(json.loads(record.read_bytes()))
+        if "recipe" in earlier:  # an earlier release's lacks the fields that have been added since
+            earlier["recipe"] = asdict(Recipe(**earlier["recipe"]))
     except (ValueError, TypeError) as error:
         raise BenchmarkError(f"{record} is not the record of a run; give --out a new folder") from error
     now = json.loads(json.dumps(identity))

@@ -1,8 +1,9 @@
 """A case is one photograph with its labels; loading it checks that they belong together."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,10 @@ from synth_fundus.photographs import derive_fov, field_diameter_px
 
 MIN_FIELD_PX = 64
 MAX_VESSEL_SHARE = 0.5
+# Class indices, as in the generator's samples.
+ARTERY, VEIN = 1, 2
+RIM, CUP = 1, 2
+LANDMARKS = ("disc", "fovea")
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,19 @@ class Case:
         return hashlib.sha256(self.image.tobytes()).digest(), hashlib.sha256(labels.data).digest()
 
 
+@dataclass(frozen=True)
+class AnatomyCase:
+    """A photograph with a label other than vessels."""
+
+    name: str
+    image: np.ndarray
+    fov: np.ndarray
+    label: np.ndarray  # class indices, H×W; or for each of LANDMARKS its x, its y and a disc radius
+
+    def digests(self) -> tuple[bytes, bytes]:
+        return hashlib.sha256(self.image.tobytes()).digest(), hashlib.sha256(self.label.tobytes()).digest()
+
+
 @dataclass
 class CaseFiles:
     """The files of one case. A role has several when a set is there twice, say packed and unpacked."""
@@ -39,16 +57,12 @@ class CaseFiles:
     files: dict[Role, list[DataFile]] = field(default_factory=dict)
 
     def load(self) -> Case:
-        image = self._read("image", read_photograph, self.size)
+        image = read_copies(self.files["image"], read_photograph, self.size)
         shape = image.shape[:2]
-        vessels = self._read("label", read_mask, shape)
-        fov = self._read("fov", read_mask, shape) if "fov" in self.files else derive_fov(image)
-        second = self._read("second", read_mask, shape) if "second" in self.files else None
-        if field_diameter_px(fov) < MIN_FIELD_PX:
-            raise BenchmarkError(
-                f"{self.files.get('fov', self.files['image'])[0].path} has no field of view of "
-                f"{MIN_FIELD_PX} px or more across; replace it or take the case out"
-            )
+        vessels = read_copies(self.files["label"], read_mask, shape)
+        fov = read_copies(self.files["fov"], read_mask, shape) if "fov" in self.files else derive_fov(image)
+        second = read_copies(self.files["second"], read_mask, shape) if "second" in self.files else None
+        checked_fov(fov, self.files.get("fov", self.files["image"])[0].path)
         share = np.count_nonzero(vessels & fov) / np.count_nonzero(fov)
         if not 0 < share < MAX_VESSEL_SHARE:
             raise BenchmarkError(
@@ -57,21 +71,6 @@ class CaseFiles:
             )
         return Case(self.name, image, vessels, fov, second)
 
-    def _read(
-        self, role: Role, decode: Callable[[DataFile], np.ndarray], shape: tuple[int, ...] | None
-    ) -> np.ndarray:
-        first, *copies = self.files[role]
-        pixels = decode(first)
-        if shape:
-            require_size(first, pixels, shape)
-        for copy in copies:
-            if not np.array_equal(pixels, decode(copy)):
-                raise BenchmarkError(
-                    f"{first.path} and {copy.path} differ, but both read as the {role} of {self.name}; "
-                    "move one of them away"
-                )
-        return pixels
-
 
 @dataclass(frozen=True)
 class CaseSet:
@@ -79,9 +78,34 @@ class CaseSet:
 
     key: str
     title: str
-    loaders: dict[str, Callable[[], Case]]  # by name; a large set does not fit in memory at once
+    loaders: Mapping[str, Callable[[], Any]]  # by name; a large set does not fit in memory at once
     standard: bool = False  # a whole public test set, on which published figures can be compared
     notes: tuple[str, ...] = ()
+
+
+def read_copies(
+    files: Sequence[DataFile], decode: Callable[[DataFile], np.ndarray], shape: tuple[int, ...] | None = None
+) -> np.ndarray:
+    """What files that have one role in one case hold, which must be the same."""
+    first, *copies = files
+    content = decode(first)
+    if shape:
+        require_size(first, content, shape)
+    for copy in copies:
+        if not np.array_equal(content, decode(copy)):
+            raise BenchmarkError(
+                f"{first.path} and {copy.path} differ, but their names say that they are the same; "
+                "move one of them away"
+            )
+    return content
+
+
+def checked_fov(fov: np.ndarray, origin: object) -> np.ndarray:
+    if field_diameter_px(fov) < MIN_FIELD_PX:
+        raise BenchmarkError(
+            f"{origin} has no field of view of {MIN_FIELD_PX} px or more across; replace it or leave it out"
+        )
+    return fov
 
 
 def require_size(file: DataFile, pixels: np.ndarray, shape: tuple[int, ...]) -> None:

@@ -6,7 +6,7 @@ import os
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -29,6 +29,10 @@ class DataFile:
     folders: tuple[str, ...]  # lower case, from the searched folder's own name down
     read_stored: Callable[[], bytes]
 
+    @classmethod
+    def at(cls, path: Path) -> "DataFile":
+        return cls(path, (), path.read_bytes)
+
     @property
     def stem(self) -> str:
         return _without_gz(self.path).stem
@@ -46,14 +50,14 @@ class DataFile:
             yield io.BytesIO(gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content)
 
 
-def list_images(root: Path) -> list[DataFile]:
+def list_images(root: Path, suffixes: Collection[str] = IMAGE_SUFFIXES) -> list[DataFile]:
     """Every image under `root` (a folder or an archive), in a fixed order and without litter."""
     if not root.exists():
         raise BenchmarkError(f"{root} does not exist; check the path")
     root = root.resolve()
     found: list[DataFile] = []
     for path in _walk(root) if root.is_dir() else [root]:
-        found += _images_in(path, root.parent, partial(io.FileIO, path))
+        found += _images_in(path, root.parent, partial(io.FileIO, path), suffixes)
     return sorted(found, key=lambda file: file.path)
 
 
@@ -69,8 +73,10 @@ def _walk(root: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name in names if not _is_litter(name))
 
 
-def _images_in(path: PurePath, base: Path, open_file: Callable[[], IO[bytes]]) -> Iterator[DataFile]:
-    if _suffix(path) in IMAGE_SUFFIXES:
+def _images_in(
+    path: PurePath, base: Path, open_file: Callable[[], IO[bytes]], suffixes: Collection[str]
+) -> Iterator[DataFile]:
+    if _suffix(path) in suffixes:
         folders = tuple(part.lower() for part in path.relative_to(base).parts[:-1])
         yield DataFile(path, folders, partial(_read, open_file))
     elif _suffix(path) in ARCHIVE_SUFFIXES:
@@ -82,7 +88,9 @@ def _images_in(path: PurePath, base: Path, open_file: Callable[[], IO[bytes]]) -
             if not any(map(_is_litter, PurePath(name).parts)):
                 if _suffix(PurePath(name)) in ARCHIVE_SUFFIXES:
                     read_member = cache(read_member)  # or it would be unpacked again for each file in it
-                yield from _images_in(path / name.lstrip("/"), base, partial(_as_stream, read_member))
+                yield from _images_in(
+                    path / name.lstrip("/"), base, partial(_as_stream, read_member), suffixes
+                )
 
 
 def _zip_members(open_file: Callable[[], IO[bytes]]) -> dict[str, Callable[[], bytes]]:

@@ -1,16 +1,27 @@
 """Synthetic photographs as cases."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import synth_fundus
-from benchmarks_seg.data.cases import Case, CaseSet
+from benchmarks_seg.data.cases import AnatomyCase, Case, CaseSet
 from benchmarks_seg.errors import BenchmarkError
 
 HELD_OUT_COUNT = 20
+
+
+def synthetic_sample(
+    preset: str, seed: int, split: str, index: int, settings: Mapping[str, Any]
+) -> synth_fundus.Sample:
+    try:
+        return synth_fundus.generate(seed, index, split, preset, **settings)
+    except ValueError as error:
+        raise BenchmarkError(str(error)) from error
 
 
 def synthetic_case(
@@ -21,34 +32,36 @@ def synthetic_case(
     label_style: str = "traced",
     settings: Mapping[str, Any] | None = None,
 ) -> Case:
-    sample = _generate(seed, index, split, preset, {"label_style": label_style, **(settings or {})})
-    return Case(f"{index:06}", sample.image, sample.vessels > 0, sample.fov > 0)
+    settings = {"label_style": label_style, **(settings or {})}
+    return vessel_case(synthetic_sample(preset, seed, split, index, settings))
 
 
-def held_out_set(preset: str, split: str, settings: Mapping[str, Any]) -> CaseSet:
+def vessel_case(sample: synth_fundus.Sample) -> Case:
+    return Case(f"{sample.metadata['index']:06}", sample.image, sample.vessels > 0, sample.fov > 0)
+
+
+def anatomy_case(sample: synth_fundus.Sample, label: np.ndarray) -> AnatomyCase:
+    return AnatomyCase(f"{sample.metadata['index']:06}", sample.image, sample.fov > 0, label)
+
+
+def held_out_set(
+    preset: str, split: str, settings: Mapping[str, Any], as_case: Callable[[synth_fundus.Sample], Any]
+) -> CaseSet:
     """Synthetic photographs from a split that training never draws from."""
+
+    def load(index: int) -> Any:
+        return as_case(synthetic_sample(preset, 0, split, index, {"label_style": "traced", **settings}))
+
     return CaseSet(
         "synthetic",
         f"Synthetic ({HELD_OUT_COUNT} held-out images)",
-        {
-            f"{index:06}": partial(synthetic_case, preset, 0, split, index, settings=settings)
-            for index in range(HELD_OUT_COUNT)
-        },
+        {f"{index:06}": partial(load, index) for index in range(HELD_OUT_COUNT)},
     )
 
 
 def config_settings(path: Path, preset: str) -> dict[str, Any]:
     """The settings in a config file, once the generator has accepted it."""
-    _generate(0, 0, "train", preset, {"config": path})
+    synthetic_sample(preset, 0, "train", 0, {"config": path})
     settings = tomllib.loads(path.read_text("utf-8-sig"))
     settings.pop("format_version", None)
     return settings
-
-
-def _generate(
-    seed: int, index: int, split: str, preset: str, settings: Mapping[str, Any]
-) -> synth_fundus.Sample:
-    try:
-        return synth_fundus.generate(seed, index, split, preset, **settings)
-    except ValueError as error:
-        raise BenchmarkError(str(error)) from error

@@ -9,12 +9,13 @@ import jinja2
 import numpy as np
 from PIL import Image
 
-from benchmarks_seg.report.figures import OUTCOME_COLOURS, Gallery, loss_figure, roc_figure
+from benchmarks_seg.report.figures import Gallery, loss_figure, roc_figure
 from benchmarks_seg.report.tables import method, run_tables
+from benchmarks_seg.report.wording import wording_of
 
 
 def markdown_report(results: dict[str, Any]) -> str:
-    lines = ["# Vessel segmentation benchmark", ""]
+    lines = [f"# {wording_of(results).title}", ""]
     lines += [f"- {_markdown_text(sentence)}" for sentence in method(results) + results["notes"]]
     for table in run_tables(results):
         alignments = ["---" if place < table.text_columns else "---:" for place in range(len(table.header))]
@@ -28,14 +29,19 @@ def markdown_report(results: dict[str, Any]) -> str:
 def html_report(results: dict[str, Any], gallery: Gallery) -> str:
     environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
     environment.filters |= {"png": _png_address, "jpeg": _jpeg_address}
+    wording = wording_of(results)
     return environment.get_template("report.html.jinja").render(
         method=method(results),
         notes=results["notes"],
         tables=run_tables(results),
-        roc_curves=[(record["title"], roc_figure(results, key)) for key, record in results["sets"].items()],
+        roc_curves=[
+            (record["title"], roc_figure(results, key))
+            for key, record in results["sets"].items()
+            if not wording.columns
+        ],
         loss_curves=loss_figure(results),
         gallery=gallery,
-        outcome_colours=OUTCOME_COLOURS,
+        wording=wording,
     )
 
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from statistics import mean, stdev
 from typing import Any
 
-from benchmarks_seg.data.catalog import PUBLIC_SETS
+from benchmarks_seg.data.anatomy_sets import ANATOMY_SETS, AnatomySet
+from benchmarks_seg.data.catalog import PUBLIC_SETS, PublicSet
+from benchmarks_seg.report.wording import Wording, wording_of
+from benchmarks_seg.settings import BATCH_SIZE
 
 Scores = dict[str, Any]
 
@@ -45,12 +48,11 @@ class Table:
 
 
 def run_tables(results: dict[str, Any]) -> list[Table]:
+    if (wording := wording_of(results)).columns:
+        return [*(_anatomy_table(results, key, wording) for key in results["sets"]), _training_table(results)]
     inside, frames = [], []
     for key, record in results["sets"].items():
-        rows = {
-            name: [run["scores"][key] for run in experiment["runs"]]
-            for name, experiment in results["experiments"].items()
-        }
+        rows = _seeds_by_experiment(results, key)
         if key in results["observers"]:
             rows["second observer"] = [results["observers"][key]]
         if record["standard"]:
@@ -81,17 +83,16 @@ def method(results: dict[str, Any]) -> list[str]:
     """How the figures were obtained, in sentences that can travel with the tables."""
     settings, environment = results["settings"], results["environment"]
     recipe, seeds = settings["recipe"], settings["seeds"]
+    mirrors = "two" if recipe.get("upright") else "four"
     sentences = [
         f"Profile {settings['profile']}: {recipe['steps']} steps of {settings['batch_size']} patches of "
         f"{settings['patch_px']}×{settings['patch_px']} px, with the field of view scaled to "
         f"{recipe['field_px']} px. The last step's weights are scored"
-        + (", averaged over four mirror images." if recipe["average_flips"] else "."),
+        + (f", averaged over {mirrors} mirror images." if recipe["average_flips"] else "."),
         f"Seed {seeds[0]}."
         if len(seeds) == 1
         else f"Mean ± standard deviation over seeds {seeds[0]} to {seeds[-1]}.",
-        f"Pixels are pooled over images at the labels' resolution, with threshold {settings['threshold']}. "
-        "A set that ships no field-of-view mask gets a derived one. "
-        "AP is average precision; Thin is the recall of thin vessels' centrelines.",
+        wording_of(results).protocol.format(**settings),
     ]
     if settings["tuning"]:
         sentences.insert(0, "Tuning run: no public test image was scored.")
@@ -107,19 +108,37 @@ def method(results: dict[str, Any]) -> list[str]:
     sentences.append(
         "Run on {device}, {threads} threads, {precision}, torch {versions[torch]}.".format(**environment)
     )
-    if credited := [PUBLIC_SETS[key] for key in results["sets"] if key in PUBLIC_SETS]:
+    known: dict[str, PublicSet | AnatomySet] = {**PUBLIC_SETS, **ANATOMY_SETS}
+    if credited := [known[key] for key in results["sets"] if key in known]:
         credits = "; ".join(f"{public.title}, {public.credit}" for public in credited)
-        sentences.append(f"Photographs and labels: {credits}. The paper is Magnusson et al. 2021.")
+        paper = " The paper is Magnusson et al. 2021." if results["sets"].keys() & PUBLIC_SETS else ""
+        sentences.append(f"Photographs and labels: {credits}.{paper}")
     return sentences
+
+
+def _seeds_by_experiment(results: dict[str, Any], key: str) -> dict[str, list[Scores]]:
+    return {
+        name: [run["scores"][key] for run in experiment["runs"]]
+        for name, experiment in results["experiments"].items()
+    }
+
+
+def _anatomy_table(results: dict[str, Any], key: str, wording: Wording) -> Table:
+    rows = [
+        [name, *_cells(seeds, wording.columns, ())]
+        for name, seeds in _seeds_by_experiment(results, key).items()
+    ]
+    return Table(results["sets"][key]["title"], ["", *wording.columns.values()], rows)
 
 
 def _cells(seeds: Sequence[Scores], columns: dict[str, str], hidden: Sequence[str]) -> list[str]:
     shown = seeds[0].keys() - set(hidden)
-    return [_figure([seed[key] for seed in seeds]) if key in shown else NO_FIGURE for key in columns]
+    return [_figure([seed[key] for seed in seeds], key) if key in shown else NO_FIGURE for key in columns]
 
 
-def _figure(values: Sequence[float]) -> str:
-    return f"{mean(values):.4f}" + (f" ±{stdev(values):.4f}" if len(values) > 1 else "")
+def _figure(values: Sequence[float], key: str) -> str:
+    places = 1 if key.endswith("_px") else 4
+    return f"{mean(values):.{places}f}" + (f" ±{stdev(values):.{places}f}" if len(values) > 1 else "")
 
 
 def _difference_table(results: dict[str, Any]) -> Table:
@@ -139,7 +158,7 @@ def _training_table(results: dict[str, Any]) -> Table:
     rows = []
     for experiment in results["settings"]["experiments"]:
         outcome = results["experiments"][experiment["name"]]
-        synthetic = experiment["synthetic_patches"]
+        synthetic = experiment["synthetic_patches"] * results["settings"]["batch_size"] // BATCH_SIZE
         rows.append(
             [
                 experiment["name"],

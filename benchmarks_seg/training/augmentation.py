@@ -13,12 +13,12 @@ from benchmarks_seg.training.inputs import NEUTRAL
 
 def colour_augmentation(recipe: Recipe) -> A.Compose:
     if recipe.augmentation == "basic":  # the paper's: brightness, contrast and noise
-        return A.Compose([A.RandomBrightnessContrast(p=1), SensorNoise(max_deviation=8, p=1)])
+        return A.Compose([A.RandomBrightnessContrast(p=1), SensorNoise(8, recipe.patch_px, p=1)])
     return A.Compose(
         [
             ChannelMix(p=0.9),
             A.GaussianBlur(sigma_limit=(0.4, 1.3), blur_limit=(7, 7), p=0.2),
-            SensorNoise(max_deviation=8, p=0.4),
+            SensorNoise(8, recipe.patch_px, p=0.4),
         ]
     )
 
@@ -40,15 +40,15 @@ class ChannelMix(A.ImageOnlyTransform):
 class SensorNoise(A.ImageOnlyTransform):
     """Gaussian noise cut from a sheet that is drawn once, which is far cheaper than drawing it anew."""
 
-    def __init__(self, max_deviation: float, p: float) -> None:
+    def __init__(self, max_deviation: float, patch_px: int, p: float) -> None:
         super().__init__(p=p)
-        self.max_deviation = max_deviation
+        self.max_deviation, self.patch_px = max_deviation, patch_px
 
     def get_params(self) -> dict[str, Any]:
         random = self.random_generator
         sheet = _noise_sheets()[random.integers(2)]
-        top, left = random.integers(len(sheet) - PATCH_PX, size=2)
-        noise = sheet[top : top + PATCH_PX, left : left + PATCH_PX]
+        top, left = random.integers(len(sheet) - self.patch_px, size=2)
+        noise = sheet[top : top + self.patch_px, left : left + self.patch_px]
         return {"noise": noise, "deviation": random.uniform(0, self.max_deviation)}
 
     def apply(self, image: np.ndarray, noise: np.ndarray, deviation: float, **_: Any) -> np.ndarray:

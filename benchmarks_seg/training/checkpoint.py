@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
@@ -29,6 +30,7 @@ class Checkpoint:
     progress: Progress
     weights: dict[str, Tensor]
     optimizer: dict[str, Tensor]  # empty once training has finished
+    synthetic_data: dict[str, Any] | None = None  # in shipped weights: what they were trained on
 
     def save(self, path: Path) -> None:
         tensors = {
@@ -41,7 +43,7 @@ class Checkpoint:
             "network": self.network,
             "recipe": asdict(self.recipe),
             "progress": asdict(self.progress),
-        }
+        } | ({"synthetic_data": self.synthetic_data} if self.synthetic_data else {})
         write_whole(path, save(tensors, {"benchmarks_seg": json.dumps(header)}))
 
     @classmethod
@@ -57,4 +59,5 @@ class Checkpoint:
                     groups[group][name] = file.get_tensor(key)
         except (SafetensorError, KeyError, TypeError) as error:
             raise BenchmarkError(f"{path} is not a whole checkpoint; delete it to train it again") from error
-        return cls(header["network"], Recipe(**header["recipe"]), Progress(**header["progress"]), **groups)
+        recipe, progress = Recipe(**header["recipe"]), Progress(**header["progress"])
+        return cls(header["network"], recipe, progress, **groups, synthetic_data=header.get("synthetic_data"))

@@ -27,7 +27,7 @@ def to_device(network: nn.Module, device: torch.device) -> nn.Module:
 
 
 def logits_of(network: nn.Module, images: Tensor, bfloat16: bool = False) -> Tensor:
-    """float32 N×H×W from uint8 N×H×W×3, which is scaled as in the paper."""
+    """float32 N×outputs×H×W from uint8 N×H×W×3, which is scaled as in the paper."""
     inputs = images.permute(0, 3, 1, 2).float().mul_(3 / 128).sub_(3)
     with torch.autocast(images.device.type, torch.bfloat16, enabled=bfloat16):
-        return network(inputs)[:, 0].float()
+        return network(inputs).float()

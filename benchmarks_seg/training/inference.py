@@ -7,25 +7,28 @@ from torch import nn
 
 from benchmarks_seg.settings import Recipe
 from benchmarks_seg.training.device import logits_of
-from benchmarks_seg.training.inputs import resize
+from benchmarks_seg.training.inputs import SURROUND, border_mode, resize
 from benchmarks_seg.training.networks import SIZE_MULTIPLE
 
-FLIPS: tuple[list[int], ...] = ([], [1], [2], [1, 2])
+FLIPS: tuple[list[int], ...] = ([], [-2], [-1], [-2, -1])
 
 
 @torch.inference_mode()
-def vessel_probability(network: nn.Module, image: np.ndarray, fov: np.ndarray, recipe: Recipe) -> np.ndarray:
-    """float32 at the size of `fov`, and 0 outside it. `image` is what `network_input` returned.
+def logit_maps(network: nn.Module, image: np.ndarray, recipe: Recipe) -> np.ndarray:
+    """float32, outputs×H×W. `image` is what `network_input` returned.
 
     This runs in float32: bfloat16 logits would tie pixels that a ranking should tell apart.
     """
     height, width = image.shape[:2]
     padded = cv2.copyMakeBorder(
-        image, 0, -height % SIZE_MULTIPLE, 0, -width % SIZE_MULTIPLE, cv2.BORDER_REFLECT_101
+        image, 0, -height % SIZE_MULTIPLE, 0, -width % SIZE_MULTIPLE, border_mode(recipe), value=SURROUND
     )
     batch = torch.from_numpy(padded)[None].to(next(network.parameters()).device)
     network.eval()
-    flips = FLIPS if recipe.average_flips else FLIPS[:1]
-    logits = torch.cat([logits_of(network, batch.flip(axes)).flip(axes) for axes in flips]).mean(dim=0)
-    full_size = resize(logits[:height, :width].cpu().numpy(), fov.shape)
-    return torch.from_numpy(full_size).sigmoid_().numpy() * fov
+    flips = (FLIPS[::2] if recipe.upright else FLIPS) if recipe.average_flips else FLIPS[:1]
+    views = [logits_of(network, batch.flip([axis - 1 for axis in axes])).flip(axes) for axes in flips]
+    return torch.cat(views).mean(dim=0)[:, :height, :width].contiguous().cpu().numpy()
+
+
+def probability_map(logits: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return torch.from_numpy(resize(logits, shape)).sigmoid_().numpy()

@@ -7,9 +7,9 @@ from benchmarks_seg.settings import Recipe
 from synth_fundus.photographs import field_diameter_px
 
 NEUTRAL = 128
+SURROUND = (NEUTRAL,) * 3
 LOG_INTENSITY = np.log(np.arange(256, dtype=np.float32) + 10)  # the offset tames noise near black
 BACKGROUND_SHRINK = 8
-BACKGROUND_SIGMA_PX = 12
 GREY_LEVELS_PER_DEVIATION = 7
 
 
@@ -20,7 +20,16 @@ def network_input(image: np.ndarray, fov: np.ndarray, recipe: Recipe) -> np.ndar
     # Resampling blurs, which a scale within a few percent of 1 is not worth.
     if abs(scale - 1) > 0.03:
         image = resize(image, shape)
-    return _flatten(image, soft_mask(fov, image.shape[:2]) > 127) if recipe.flatten else image
+    return _flatten(image, soft_mask(fov, image.shape[:2]) > 127, recipe) if recipe.flatten else image
+
+
+def border_mode(recipe: Recipe) -> int:
+    return cv2.BORDER_REFLECT_101 if recipe.mirror_border else cv2.BORDER_CONSTANT
+
+
+def rescale_points(points: np.ndarray, before: tuple[int, ...], after: tuple[int, ...]) -> np.ndarray:
+    """Rows of x and y, with pixel centres on whole numbers, in a picture that has been resized."""
+    return (points + 0.5) * np.divide(after[1::-1], before[1::-1]) - 0.5
 
 
 def resize(pixels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -33,8 +42,8 @@ def soft_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return resize(mask.view(np.uint8) * np.uint8(255), shape)
 
 
-def _flatten(image: np.ndarray, fov: np.ndarray) -> np.ndarray:
-    """Log intensity less its local mean, in units of the green channel's median absolute deviation.
+def _flatten(image: np.ndarray, fov: np.ndarray, recipe: Recipe) -> np.ndarray:
+    """Log intensity less its local mean, by default in units of green's median absolute deviation.
 
     In log intensity a vessel has the same contrast however brightly it is lit, and a tone curve
     is only a gain. The surround becomes neutral grey.
@@ -46,11 +55,11 @@ def _flatten(image: np.ndarray, fov: np.ndarray) -> np.ndarray:
 
     def local_sum(pixels: np.ndarray) -> np.ndarray:
         coarse = cv2.resize(pixels, coarse_size, interpolation=cv2.INTER_AREA)
-        return cv2.GaussianBlur(coarse, (0, 0), BACKGROUND_SIGMA_PX / BACKGROUND_SHRINK)
+        return cv2.GaussianBlur(coarse, (0, 0), recipe.background_px / BACKGROUND_SHRINK)
 
     weight = local_sum(inside.astype(np.float32))[..., None] + np.float32(1e-6)
     detail -= cv2.resize(local_sum(cv2.copyTo(detail, inside)) / weight, size)
     deviation = float(np.median(np.abs(detail[::3, ::3, 1][fov[::3, ::3]])))  # lesions barely move a median
     detail = cv2.copyTo(detail, inside)
-    gain = GREY_LEVELS_PER_DEVIATION / max(deviation, 1e-3)
+    gain = recipe.gain or GREY_LEVELS_PER_DEVIATION / max(deviation, 1e-3)
     return cv2.addWeighted(detail, gain, detail, 0, NEUTRAL, dtype=cv2.CV_8U)

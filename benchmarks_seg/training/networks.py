@@ -1,6 +1,7 @@
-"""The networks. Each maps N×3×H×W input to N×1×H×W logits, for H and W that SIZE_MULTIPLE divides."""
+"""The networks. Each maps N×3×H×W input to N×outputs×H×W logits, if SIZE_MULTIPLE divides H and W."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 import torch
@@ -50,7 +51,7 @@ class ConcatenatedReLU(nn.Module):
         return torch.cat([features, -features], dim=1).relu()
 
 
-def paper_network(width: int, levels: int) -> ResUNet:
+def paper_network(width: int, levels: int, outputs: int) -> ResUNet:
     """Figure 6 of Magnusson et al. 2021."""
 
     def block(channels: int) -> Residual:
@@ -74,11 +75,11 @@ def paper_network(width: int, levels: int) -> ResUNet:
             (nn.ConvTranspose2d(coarse, fine, 2, 2), nn.Sequential(block(fine), block(fine)))
             for fine, coarse in pairs
         ],
-        nn.Conv2d(width, 1, 3, padding=1),
+        nn.Conv2d(width, outputs, 3, padding=1),
     )
 
 
-def default_network(widths: Sequence[int] = (16, 32, 64, 64)) -> ResUNet:
+def default_network(widths: Sequence[int], outputs: int) -> ResUNet:
     """Works at half resolution and below, and predicts 2×2 pixels from each position.
 
     On a CPU, layers at full resolution are limited by memory traffic and take most of a step.
@@ -96,31 +97,32 @@ def default_network(widths: Sequence[int] = (16, 32, 64, 64)) -> ResUNet:
         nn.Sequential(unit(3, widths[0], 4, 2), block(widths[0])),
         [nn.Sequential(unit(fine, coarse, 2, 2), block(coarse)) for fine, coarse in pairs],
         [(nn.ConvTranspose2d(coarse, fine, 2, 2), block(fine)) for fine, coarse in pairs],
-        nn.Sequential(nn.Conv2d(widths[0], 4, 3, padding=1), nn.PixelShuffle(2)),
+        nn.Sequential(nn.Conv2d(widths[0], 4 * outputs, 3, padding=1), nn.PixelShuffle(2)),
     )
 
 
-BUILT_IN: dict[str, Callable[[], nn.Module]] = {
-    "default": default_network,
-    "paper-small": lambda: paper_network(width=8, levels=3),
-    "paper-large": lambda: paper_network(width=32, levels=5),
+BUILT_IN: dict[str, Callable[[int], nn.Module]] = {
+    "default": partial(default_network, (16, 32, 64, 64)),
+    "deep": partial(default_network, (16, 32, 48, 64, 64)),  # sees twice as far
+    "paper-small": partial(paper_network, 8, 3),
+    "paper-large": partial(paper_network, 32, 5),
 }
 
 
-def build_network(name: str) -> nn.Module:
+def build_network(name: str, outputs: int = 1) -> nn.Module:
     """A built-in network, or segmentation-models-pytorch's ARCHITECTURE:ENCODER, with random weights."""
     if name in BUILT_IN:
-        return BUILT_IN[name]()
+        return BUILT_IN[name](outputs)
     import segmentation_models_pytorch as smp  # takes seconds
 
     architecture, _, encoder = name.partition(":")
-    return smp.create_model(architecture, encoder, encoder_weights=None, classes=1)
+    return smp.create_model(architecture, encoder, encoder_weights=None, classes=outputs)
 
 
-def count_parameters(name: str) -> int:
+def count_parameters(name: str, outputs: int = 1) -> int:
     """Also tries the network, so that one that is tied to a single input size fails before training."""
     try:
-        network = build_network(name).eval()
+        network = build_network(name, outputs).eval()
         with torch.inference_mode():
             for width in (PATCH_PX, PATCH_PX + SIZE_MULTIPLE):
                 network(torch.zeros(1, 3, PATCH_PX, width))

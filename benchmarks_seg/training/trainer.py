@@ -27,7 +27,7 @@ def train(batches: Batches, path: Path, device: torch.device) -> tuple[nn.Module
     recipe, experiment = batches.recipe, batches.experiment
     torch.backends.cudnn.deterministic = True
     torch.manual_seed(batches.seed)
-    network = to_device(build_network(experiment.network), device)
+    network = to_device(build_network(experiment.network, batches.task.outputs), device)
     optimizer = Optimizer(network, recipe)
     progress = Progress()
     if path.exists():
@@ -46,8 +46,8 @@ def train(batches: Batches, path: Path, device: torch.device) -> tuple[nn.Module
     for step, batch in enumerate(bar, steps.start):
         progress.seconds_waiting_for_data += time.perf_counter() - asked_at
         _seed_dropout(batches.seed * recipe.steps + step, device)
-        images, vessels, fov = (tensor.to(device, non_blocking=True) for tensor in batch)
-        loss = _loss(logits_of(network, images, bfloat16), vessels / 255, fov / 255, recipe.dice_weight)
+        images, targets, weights = (tensor.to(device, non_blocking=True) for tensor in batch)
+        loss = _loss(logits_of(network, images, bfloat16), targets, weights, recipe.dice_weight)
         optimizer.descend(loss, step)
         progress.losses.append(round(loss.item(), 4))
         if not math.isfinite(progress.losses[-1]):
@@ -62,11 +62,20 @@ def train(batches: Batches, path: Path, device: torch.device) -> tuple[nn.Module
     return network, progress
 
 
-def _loss(logits: Tensor, vessels: Tensor, fov: Tensor, dice_weight: float) -> Tensor:
-    """Cross-entropy plus soft Dice loss, both inside the field of view."""
-    cross_entropy = binary_cross_entropy_with_logits(logits, vessels, fov, reduction="sum") / (fov.sum() + 1)
-    marked = logits.sigmoid() * fov
-    dice = 2 * (marked * vessels).sum() / (marked.sum() + (vessels * fov).sum() + 1)
+def _loss(logits: Tensor, targets: Tensor, weights: Tensor, dice_weight: float) -> Tensor:
+    """The mean over the outputs. Targets and weights are as the batch holds them."""
+    maps = logits.movedim(1, -1)
+    targets, weights = ((each.view(*maps.shape[:3], -1) / 255).expand_as(maps) for each in (targets, weights))
+    outputs = zip(maps.unbind(-1), targets.unbind(-1), weights.unbind(-1), strict=True)
+    return torch.stack([_map_loss(*output, dice_weight) for output in outputs]).mean()
+
+
+def _map_loss(logits: Tensor, target: Tensor, weight: Tensor, dice_weight: float) -> Tensor:
+    """Cross-entropy plus soft Dice loss."""
+    total = binary_cross_entropy_with_logits(logits, target, weight, reduction="sum")
+    cross_entropy = total / (weight.sum() + 1)
+    marked = logits.sigmoid() * weight
+    dice = 2 * (marked * target).sum() / (marked.sum() + (target * weight).sum() + 1)
     return cross_entropy + dice_weight * (1 - dice)
 
 

@@ -1,7 +1,7 @@
 import json
 import re
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -109,6 +109,15 @@ def test_bad_input_is_refused_before_anything_is_written(drawn, refusal, run_com
     assert "im0324.ppm.gz is cut off" in refusal(*run_command, "--data", data)
     assert not (tmp_path / "out").exists()
     assert "holds other files" in refusal("run", "--out", own)
+
+
+def test_a_run_recorded_before_there_were_tasks_is_a_vessel_run(tmp_path):
+    recipe = asdict(PROFILES["standard"].recipe)
+    earlier = dict(list(recipe.items())[: list(recipe).index("task")])
+    storage.write_json(tmp_path / "run.json", {"recipe": earlier})
+    storage.check_folder(tmp_path, {"recipe": recipe})
+    with pytest.raises(BenchmarkError, match="differs in recipe"):
+        storage.check_folder(tmp_path, {"recipe": recipe | {"task": "landmarks"}})
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path, monkeypatch):

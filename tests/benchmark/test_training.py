@@ -8,14 +8,16 @@ import torch
 from benchmarks_seg.data.cases import Case
 from benchmarks_seg.errors import BenchmarkError
 from benchmarks_seg.settings import PROFILES, Experiment, Recipe
+from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.training import checkpoint, patches, trainer
 from benchmarks_seg.training.checkpoint import Checkpoint, Progress
-from benchmarks_seg.training.inference import vessel_probability
+from benchmarks_seg.training.inference import logit_maps
 from benchmarks_seg.training.inputs import NEUTRAL, network_input
 from benchmarks_seg.training.networks import count_parameters
-from benchmarks_seg.training.patches import Batches, Source
+from benchmarks_seg.training.patches import Batches
 
 CPU = torch.device("cpu")
+VESSELS = TASKS["vessels"]
 RECIPE = Recipe(steps=4, field_px=97)
 
 
@@ -57,7 +59,7 @@ def test_input_hardly_depends_on_resolution_or_exposure(case):
 
 
 def test_labels_move_with_their_patches(case):
-    images, vessels, fov = Batches([Source.from_case(case, RECIPE)], Experiment("real", 0), RECIPE, "", 0)[0]
+    images, vessels, fov = Batches([VESSELS.source(case, RECIPE)], Experiment("real", 0), RECIPE, "", 0)[0]
     assert images.shape == (32, 128, 128, 3)
     for green, label, inside in zip(images[..., 1], vessels, fov > 0, strict=True):
         assert np.corrcoef(green[inside], label[inside])[0, 1] < -0.6
@@ -65,9 +67,9 @@ def test_labels_move_with_their_patches(case):
 
 def test_mixed_batch_is_half_real_and_depends_on_seed_and_step_alone(case, monkeypatch):
     asked = []
-    generate = patches.synthetic_case
-    monkeypatch.setattr(patches, "synthetic_case", lambda *key: asked.append(key) or generate(*key))
-    unlabelled = Source.from_case(replace(case, vessels=np.zeros_like(case.vessels)), RECIPE)
+    generate = patches.synthetic_sample
+    monkeypatch.setattr(patches, "synthetic_sample", lambda *key: asked.append(key) or generate(*key))
+    unlabelled = VESSELS.source(replace(case, vessels=np.zeros_like(case.vessels)), RECIPE)
 
     def batches(seed):
         return Batches([unlabelled], Experiment("mixed", 16), RECIPE, "realistic", seed)
@@ -75,8 +77,8 @@ def test_mixed_batch_is_half_real_and_depends_on_seed_and_step_alone(case, monke
     used = batches(0)
     earlier = [used[step] for step in (0, 8)]
     batch = used[16]
-    assert len(asked) == len(set(asked))
-    assert {(split, style) for _, _, split, _, style, _ in asked} == {("train", "traced")}
+    assert len(asked) == len({key[:4] for key in asked})
+    assert {(split, settings["label_style"]) for _, _, split, _, settings in asked} == {("train", "traced")}
     assert batch[1].any(axis=(1, 2)).tolist() == [False] * 16 + [True] * 16
     assert all(map(np.array_equal, batch, batches(0)[16]))
     assert not np.array_equal(earlier[0][0], earlier[1][0])
@@ -88,7 +90,7 @@ def test_interrupted_training_ends_with_the_same_weights(
     case, small_batches, tmp_path, monkeypatch, profile, network
 ):
     recipe = replace(PROFILES[profile].recipe, steps=4, field_px=97)
-    batches = Batches([Source.from_case(case, recipe)], Experiment("real", 0, network), recipe, "", 0)
+    batches = Batches([VESSELS.source(case, recipe)], Experiment("real", 0, network), recipe, "", 0)
     straight, straight_progress = trainer.train(batches, tmp_path / "straight", CPU)
 
     def save_then_stop(self, path, save=Checkpoint.save):
@@ -107,10 +109,12 @@ def test_interrupted_training_ends_with_the_same_weights(
 
 def test_default_network_learns_to_find_vessels(case, small_batches, drawn, tmp_path):
     recipe = replace(RECIPE, steps=60)
-    batches = Batches([Source.from_case(case, recipe)], Experiment("real", 0), recipe, "", 0)
+    batches = Batches([VESSELS.source(case, recipe)], Experiment("real", 0), recipe, "", 0)
     network, _ = trainer.train(batches, tmp_path / "network", CPU)
     image, vessels, fov = (pixels.repeat(2, axis=0).repeat(2, axis=1) for pixels in drawn.eye("unseen"))
-    marked = vessel_probability(network, network_input(image, fov > 0, recipe), fov > 0, recipe) >= 0.5
+    marked = (
+        VESSELS.answer(logit_maps(network, network_input(image, fov > 0, recipe), recipe), fov > 0) >= 0.5
+    )
     assert 2 * np.sum(marked & (vessels > 0)) / (marked.sum() + np.sum(vessels > 0)) > 0.8
     assert not marked[fov == 0].any()
 

@@ -1,0 +1,171 @@
+import json
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from benchmarks_seg.data import synthetic
+from benchmarks_seg.data.anatomy_sets import ANATOMY_SETS
+from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.plan import Options, make_plan
+from benchmarks_seg.settings import TASK_PROFILES
+from benchmarks_seg.tasks import TASKS
+from benchmarks_seg.tasks.base import Label
+from benchmarks_seg.training.patches import Batches
+
+IDRID = "IDRiD/C. Localization"
+FOVEA_TABLE = f"{IDRID}/2. Groundtruths/2. Fovea Center Location/IDRiD_Fovea_Center_Testing Set_Markups.csv"
+DISC_TABLE = (
+    f"{IDRID}/2. Groundtruths/1. Optic Disc Center Location/b. IDRiD_OD_Center_Testing Set_Markups.csv"
+)
+
+
+@pytest.fixture
+def data(drawn, tmp_path, monkeypatch):
+    """One tuning and one test image of each set, in its published layout."""
+    root = tmp_path / "data"
+    monkeypatch.setitem(ANATOMY_SETS, "idrid", replace(ANATOMY_SETS["idrid"], size=(104, 112)))
+    kinds = np.zeros((104, 112, 3), np.uint8)
+    kinds[50:55, 20:80] = np.array([(250, 0, 9), (0, 0, 255), (0, 0, 200), (0, 255, 0), (255,) * 3])[:, None]
+    for name, folder in (("21", "training"), ("01", "test")):
+        drawn.files(root, [name], f"DRIVE/{folder}/images/{{}}_{folder}.tif")
+        drawn.save(root / f"RITE/{folder}/av/{name}_{folder}.png", kinds)
+    drawn.files(root, ["01_h"], "HRF/images/{}.jpg")
+    drawn.save(root / "HRF_AV_GT/01_h_AVmanual.png", kinds)
+    for name in ("drishtiGS_002", "drishtiGS_022"):
+        drawn.files(root, [name], "Drishti-GS/Training/Images/{}.png")
+        for part, side in (("OD", 20), ("cup", 10)):
+            soft = np.zeros((104, 112), np.uint8)
+            soft[30:70, 30:70], soft[40 : 40 + side, 40 : 40 + side] = 128, 191
+            drawn.save(root / f"Drishti-GS/Training/GT/{name}/SoftMap/{name}_{part}segSoftmap.png", soft)
+    drawn.files(root, ["IDRiD_001", "IDRiD_021"], IDRID + "/1. Original Images/b. Testing Set/{}.jpg")
+    drawn.save(root / IDRID / "1. Original Images/a. Training Set/IDRiD_001.jpg", drawn.eye("other")[0])
+    for table, x in ((DISC_TABLE, 80), (FOVEA_TABLE, 50)):
+        rows = ["Image No,X- Coordinate,Y - Coordinate", f"IDRiD_001,{x},40", f"IDRiD_021,{x},60", ",,", ""]
+        (root / table).parent.mkdir(parents=True)
+        (root / table).write_bytes(",,,\r\n".join(rows).encode())
+    return root
+
+
+def cases(data, task, tuning=True):
+    plan = make_plan(Options(data / "out", data, task=task, tuning=tuning))
+    return {name: load() for scored in plan.scored for name, load in scored.loaders.items()}
+
+
+def test_only_clear_arteries_and_veins_are_labelled(data):
+    found = cases(data, "artery-vein")
+    assert list(found) == ["21", "01_h"]
+    for case in found.values():
+        assert case.label[49:56, 30].tolist() == [0, 1, 2, 2, 0, 0, 0]
+    assert list(cases(data, "artery-vein", tuning=False)) == ["01"]
+
+
+def test_disc_and_cup_are_where_three_of_four_experts_agree(data):
+    (case,) = cases(data, "disc-cup").values()
+    assert (case.name, np.bincount(case.label.ravel())[1:].tolist()) == ("drishtiGS_002", [300, 100])
+
+
+def test_landmarks_come_from_the_testing_set(data, drawn):
+    (case,) = cases(data, "landmarks").values()
+    assert case.label[:, :2].tolist() == [[80, 40], [50, 40]]
+    assert cv2.absdiff(case.image, drawn.eye("IDRiD_001")[0]).mean() < 5
+    (data / FOVEA_TABLE).write_text("IDRiD_001,,\n")
+    with pytest.raises(BenchmarkError, match="csv is cut off"):
+        cases(data, "landmarks")
+    (data / FOVEA_TABLE).write_text("IDRiD_001,500,5\n")
+    with pytest.raises(BenchmarkError, match="x and y of IDRiD_001"):
+        cases(data, "landmarks")
+
+
+def test_balanced_accuracy_weighs_both_kinds_alike():
+    label = Label("a", np.array([[1, 1, 2, 2, 2, 2, 3, 0]]), (1, 8))
+    scores = TASKS["artery-vein"].evaluate([(label, np.array([[0.9, 0.1, 0, 0, 0, 0.6, 1, 1]]))]).scores
+    assert (scores["artery_recall"], scores["vein_recall"], scores["pixels"]) == (0.5, 0.75, 6)
+    assert scores["balanced_accuracy"] == 0.625
+
+
+def test_one_disc_is_kept_with_its_cup_inside():
+    logits = np.full((2, 64, 64), -5, np.float32)
+    logits[0, 10:30, 10:30] = logits[:, 50:56, 50:56] = logits[1, 20:40, 10:20] = 5
+    label = np.zeros((64, 64), np.uint8)
+    label[10:30, 10:30], label[25:30, 10:20] = 1, 2
+    task = TASKS["disc-cup"]
+    answer = task.answer(logits, np.ones((64, 64), bool))
+    scores = task.evaluate([(Label("a", label, label.shape), answer)]).scores
+    assert [scores[key] for key in ("disc_dice", "cup_dice", "ratio_error")] == pytest.approx(
+        [1, 2 / 3, 0.25]
+    )
+
+
+def test_a_landmark_is_found_within_one_disc_radius_and_ignored_outside_the_frame():
+    answer = np.array([[13, 14, 1], [50, 50, 1]])
+    labels = [
+        Label("a", np.array([[10, 10, 5], [50, 56, 5]]), (99, 99)),
+        Label("b", np.array([[13, 21, 5], [-9, 50, 5]]), (99, 99)),
+    ]
+    scores = TASKS["landmarks"].evaluate((label, answer) for label in labels).scores
+    assert (scores["disc_within_radius"], scores["disc_error_px"]) == (0.5, 6)
+    assert (scores["fovea_within_radius"], scores["fovea_error_px"]) == (0, 6)
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "low", "high"),
+    [
+        ("artery-vein", "balanced_accuracy", 0.97, 1),
+        ("disc-cup", "cup_dice", 0.93, 1),
+        ("landmarks", "fovea_error_px", 0, 0.5),
+    ],
+)
+def test_a_network_that_met_its_targets_would_score_well(name, key, low, high):
+    task, profile = TASKS[name], TASK_PROFILES[name]["standard"]
+    settings = {"size": (600, 700), "centre": "macula", "field_deg": 50, "cup_disc_ratio": 0.6}
+    case = task.case(synthetic.synthetic_sample("realistic", 0, "test", 0, settings))
+    targets = np.moveaxis(task.source(case, profile.recipe).targets + np.float32(0.5), 2, 0)
+    answer = task.answer(np.log(targets / (256 - targets)), case.fov)
+    assert low <= task.evaluate([(task.truth(case), answer)]).scores[key] <= high
+
+
+def test_upright_patches_keep_the_fovea_beside_the_disc():
+    profile = TASK_PROFILES["landmarks"]["standard"]
+    settings = {**profile.settings, "centre": "macula", "field_deg": 60}
+    _, targets, _ = Batches([], profile.experiments[0], profile.recipe, "realistic", 0, settings)[0]
+    assert len(targets) == profile.recipe.patches()
+    for spots in targets:
+        disc, fovea = (np.array(cv2.minMaxLoc(spots[..., place].copy())[3]) for place in (0, 1))
+        across, down = abs(disc - fovea)
+        assert across > down
+
+
+@pytest.mark.parametrize(
+    ("task", "title", "key"),
+    [
+        ("artery-vein", "RITE (1 of 20 test images)", "balanced_accuracy"),
+        ("disc-cup", "Drishti-GS (1 of 5 test images)", "disc_dice"),
+        ("landmarks", "IDRiD (1 of 20 test images)", "fovea_within_radius"),
+    ],
+)
+def test_run_trains_and_reports_each_task(task, title, key, data, cli, tmp_path):
+    out = tmp_path / "out"
+    printed = cli("run", "--task", task, "--data", data, "--out", out, "--steps", 1).stdout
+    results = json.loads((out / "results.json").read_text())
+    assert (list(results["experiments"]), results["settings"]["training_data"]) == (["synthetic"], None)
+    (scores,) = results["experiments"]["synthetic"]["runs"][0]["scores"].values()
+    for report in (printed, (out / "results.md").read_text(), (out / "report.html").read_text()):
+        assert title in report
+        assert f"{scores[key]:.4f}" in report
+        assert "ROC curves" not in report
+
+
+def test_a_task_without_its_set_scores_synthetic_eyes_and_says_so(tmp_path):
+    plan = make_plan(Options(tmp_path, task="disc-cup"))
+    assert [scored.key for scored in plan.scored] == ["synthetic"]
+    assert plan.scored[0].loaders["000000"]().label.max() == 2
+    assert "Drishti-GS's test images" in plan.notes[0]
+
+
+def test_options_of_the_vessel_task_are_refused_for_the_others(refusal, tmp_path):
+    command = "run", "--task", "landmarks", "--out", tmp_path / "out"
+    assert "choose from quick, standard" in refusal(*command, "--profile", "paper")
+    assert "choose from synthetic" in refusal(*command, "--experiments", "mixed")
+    assert "leave out --train-on" in refusal(*command, "--train-on", tmp_path)
