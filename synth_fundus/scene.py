@@ -42,8 +42,13 @@ class Disc(NamedTuple):
 
 class DiscLook(NamedTuple):
     edge_softness: float  # in disc radii
-    rim_pallor: float  # these four in log intensity
+    nasal_softness: float  # against that of the temporal edge
+    floor_ratio: float  # the pale floor of the cup, against the cup
+    rim_redness: float  # how much the rim brightens red, against green
+    rim_pallor: float  # this and all that follow in log intensity
+    temporal_pallor: float
     cup_pallor: float
+    halo: float  # round the disc; negative where pigment gathers
     scleral_ring: float
     pigment_crescent: float
 
@@ -54,6 +59,7 @@ class Tissue(NamedTuple):
     colour: Colour  # of the bare fundus under even light, 0 to 1
     choroid_tint: Colour  # log intensity of a choroidal vessel against the gaps beside it
     choroid_width: float
+    choroid_softness: float  # 0 to 1: how much the pigment blurs its vessels
     pigmentation: float
     mottle: float
     grain: float
@@ -65,6 +71,9 @@ class Tissue(NamedTuple):
     vessel_red: float  # red and blue absorbance against green
     vessel_blue: float
     central_reflex: float
+    reflex_width: float  # against that of the vessel
+    roundness: float  # of a vessel's profile: 1 is a clear cylinder, 0 an opaque band
+    scatter: float  # how far the retina spreads the edge of a fine vessel
     disc: DiscLook
     key: int
 
@@ -160,6 +169,7 @@ class Labelling(NamedTuple):
     least_contrast_to_noise: float  # of a vessel that is labelled
     thinnest_radius: float
     tracing_key: int
+    traced_widening_px: float = 0.0  # of the radius, at DRIVE's scale
     traced_fov_margin: float = 0.0  # in aperture radii: real masks take in a few dark pixels
 
 

@@ -7,7 +7,7 @@ from synth_fundus import GENERATOR_VERSION, generate
 
 DIGEST_SCRIPT = Path(__file__).with_name("digest.py")
 # When this fails, pixels have changed: raise GENERATOR_VERSION and put its digest here.
-GOLDEN = {1: "ddb5be06791b7313d1b3776c69d29f4ead4e4b04af0046415e8a16d9ad4b9e49"}
+GOLDEN = {2: "2a5b5d8f7833a0fb6dcdea6e577ca36b2175ef87bfb2498117ce6088405dfa46"}
 
 
 def test_pixels_are_those_of_this_generator_version(python):

@@ -85,7 +85,7 @@ def _draw_lighting(
             stream.uniform(0.15, 0.6) * ("flare" in artefacts),
         ),
         shadow=Patch(
-            *_any_way(stream, stream.uniform(0.2, 1.2)),
+            *_any_way(stream, stream.uniform(0, 1.2)),
             stream.uniform(0.3, 0.7),
             stream.uniform(0.4, 1.3) * ("shadow" in artefacts),
         ),
@@ -116,7 +116,7 @@ def _draw_sensor(drawn: Mapping[str, float], stream: Stream) -> Sensor:
     return Sensor(
         noise=drawn["noise_levels"],
         colour_noise=stream.uniform(0.3, 0.9),
-        streak=stream.uniform(0, 0.7),
+        streak=stream.uniform(0.2, 0.8) * min(max(drawn["blur_um"] / 6 - 1.3, 0.0), 1.0),
         black=max(0.0, stream.uniform(-4, 10)),
         sharpening=drawn["sharpening"],
         tone_contrast=drawn["tone_contrast"],

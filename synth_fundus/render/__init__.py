@@ -19,7 +19,7 @@ from .strokes import RADIUS, X, Y, cut_strokes
 from .vessels import paint_vessels, project_vessels
 from .view import View, to_pixels, view_of
 
-# An appearance has `tint_background`, `ink_vessels`, `ROUND_VESSELS` and `shade`; the rest is shared.
+# An appearance has `tint_background`, `ink_vessels`, `vessel_section` and `shade`; the rest is shared.
 APPEARANCES: dict[type, ModuleType] = {Tissue: realistic, PaperTissue: paper}
 
 
@@ -68,7 +68,7 @@ def _photograph(
     # One block for all planes: the allocator then hands the same pages to the next sample.
     planes = np.zeros((4, view.height, view.width), f32)
     wide = widen(background, view.width)
-    paint_vessels(strokes, appearance.ROUND_VESSELS, planes)
+    paint_vessels(strokes, appearance.vessel_section(scene, view), planes)
     appearance.shade(scene, view, wide, background.step, planes)
     lesions = np.zeros(planes.shape[1:], np.uint8)
     for layer in scene.marks:

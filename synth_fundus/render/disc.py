@@ -8,7 +8,7 @@ from ..scene import Disc
 from ..streams import noise
 from .view import View, span, to_pixel, to_retina
 
-REACH = 1.6  # in disc radii: nothing is painted beyond
+REACH = 1.7  # in disc radii: nothing is painted beyond
 
 
 @inline

@@ -5,7 +5,7 @@ import numpy as np
 from ..compiled import kernel
 from ..numerics import f32, length, lerp, smoothstep
 from ..scene import Camera, Labelling, Scene
-from ..streams import jitter, noise
+from ..streams import noise
 from .background import VEIL, Background
 from .optics import blur_at
 from .strokes import KIND, RADIUS, SECOND_INK, X, Y, cut_strokes, nearest_on_line, stroke_box, stroke_line
@@ -19,7 +19,6 @@ TISSUE_CLUTTER = 0.008  # in log intensity: texture hides vessels as noise does
 TRACED_RADIUS_PX = 270.0
 WOBBLE_PX, WOBBLE_LENGTH_PX = 0.8, 7.0
 WIDTH_WOBBLE_PX = 0.4
-WIDENING_PX = 0.4  # tracers take in the blurred edge of all but the thinnest vessels
 
 
 def find_visible(scene: Scene, view: View, background: Background, nodes: np.ndarray) -> np.ndarray:
@@ -80,7 +79,7 @@ def label_vessels(
     """0 none, 1 artery, 2 vein, 3 both."""
     strokes = cut_strokes(nodes, scene.vessels.parent, wanted)
     if traced:
-        _trace(strokes.reshape(-1, strokes.shape[2]), scene.labelling.tracing_key, view)
+        _trace(strokes.reshape(-1, strokes.shape[2]), scene.labelling, view)
     artery_vein = np.zeros_like(fov)
     _stamp(strokes, max(THINNEST_RADIUS_PX, scene.labelling.thinnest_radius / view.mm_per_px), artery_vein)
     artery_vein *= fov
@@ -88,10 +87,10 @@ def label_vessels(
 
 
 @kernel
-def _trace(points: np.ndarray, key: int, view: View) -> None:
+def _trace(points: np.ndarray, labelling: Labelling, view: View) -> None:
     """Move and widen the strokes by smooth functions of their place, so that they stay joined."""
     scale = np.sqrt(view.radius / TRACED_RADIUS_PX)
-    widening = WIDENING_PX * (1 + 0.5 * jitter(key, 0))
+    key, widening = labelling.tracing_key, labelling.traced_widening_px
     for number in range(len(points)):
         point = points[number]
         u, v = (point[X] / (WOBBLE_LENGTH_PX * scale), point[Y] / (WOBBLE_LENGTH_PX * scale))

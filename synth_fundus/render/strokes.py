@@ -10,6 +10,7 @@ LONGEST_STROKE_PX = 9.0
 # Columns of the node table that strokes are cut from, and of each end of a stroke.
 # An appearance gives the two inks and the streak along the middle their meaning.
 COLUMNS = X, Y, RADIUS, KIND, FIRST_INK, SECOND_INK, STREAK = range(7)
+Line = tuple[Real, Real, Real, Real, Real]  # start, run, and the inverse square of its length
 
 
 def cut_strokes(nodes: np.ndarray, parent: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -90,13 +91,18 @@ def stroke_box(stroke: np.ndarray, margin: float, height: int, width: int) -> tu
 
 
 @inline
-def stroke_line(stroke: np.ndarray) -> tuple[Real, Real, Real, Real, Real]:
-    dx, dy = stroke[1, X] - stroke[0, X], stroke[1, Y] - stroke[0, Y]
-    return stroke[0, X], stroke[0, Y], dx, dy, f32(1) / (dx * dx + dy * dy + f32(1e-9))
+def line_between(start_x: Real, start_y: Real, end_x: Real, end_y: Real) -> Line:
+    dx, dy = end_x - start_x, end_y - start_y
+    return start_x, start_y, dx, dy, f32(1) / (dx * dx + dy * dy + f32(1e-9))
 
 
 @inline
-def nearest_on_line(line: tuple[Real, Real, Real, Real, Real], column: int, row: int) -> tuple[Real, Real]:
+def stroke_line(stroke: np.ndarray) -> Line:
+    return line_between(stroke[0, X], stroke[0, Y], stroke[1, X], stroke[1, Y])
+
+
+@inline
+def nearest_on_line(line: Line, column: int, row: int) -> tuple[Real, Real]:
     """How far along the line its nearest point is, from 0 to 1, and the squared distance to that point."""
     start_x, start_y, dx, dy, inverse_square = line
     x, y = f32(np.int32(column)) - start_x, f32(np.int32(row)) - start_y

@@ -1,5 +1,7 @@
 """The vessel rasteriser, anti-aliased down to widths far below a pixel."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..compiled import inline, kernel
@@ -20,7 +22,13 @@ from .strokes import (
 )
 from .view import View, to_pixel
 
-STREAK_WIDTH = f32(0.3)  # of the vessel's
+
+class Section(NamedTuple):
+    """What lies across a vessel."""
+
+    roundness: float  # 1 is a clear cylinder, 0 an opaque band
+    streak_width: float  # against that of the vessel
+    scatter_px: float  # how far the tissue over it spreads the edge of a fine vessel
 
 
 def project_vessels(graph: VesselGraph, view: View) -> tuple[np.ndarray, np.ndarray]:
@@ -48,22 +56,26 @@ def _project(graph: VesselGraph, view: View, nodes: np.ndarray, in_frame: np.nda
 
 
 @inline
-def _profile(distance: Real, radius: Real, roundness: Real) -> Real:
-    """The share of a pixel-wide window that the vessel covers, times the chord through it if it is round."""
-    half = f32(0.5)
-    overlap = clamp01(min(distance + half, radius) - max(distance - half, -radius))
-    across = roundness * distance / (radius + f32(0.7))
+def _profile(distance: Real, radius: Real, roundness: Real, half: Real) -> Real:
+    """The share of a window that the vessel covers, times the chord through it as far as it is round."""
+    overlap = clamp01((min(distance + half, radius) - max(distance - half, -radius)) * (f32(0.5) / half))
+    across = roundness * distance / (radius + (half + f32(0.2)))
     return overlap * np.sqrt(max(f32(1) - across * across, f32(0)))
 
 
 @kernel
-def paint_vessels(strokes: np.ndarray, round_vessels: bool, planes: np.ndarray) -> None:
+def paint_vessels(strokes: np.ndarray, section: Section, planes: np.ndarray) -> None:
     """Paint the two inks and the streak. Each plane keeps its maximum, so strokes leave no seams."""
     first, second, streaks = planes[0], planes[1], planes[2]
-    roundness = f32(round_vessels)
+    roundness, streak_width = f32(section.roundness), f32(section.streak_width)
     for number in range(len(strokes)):
         stroke = strokes[number]
-        top, bottom, left, right = stroke_box(stroke, 0.5, first.shape[0], first.shape[1])
+        # Wide vessels lie on top of the retina; fine ones lie within it.
+        scatter = (
+            section.scatter_px * section.scatter_px / (section.scatter_px + 0.5 * stroke[1, RADIUS] + 1e-9)
+        )
+        half_window = f32(length(0.5, scatter))
+        top, bottom, left, right = stroke_box(stroke, half_window, first.shape[0], first.shape[1])
         line = stroke_line(stroke)
         radii, shines = ((stroke[0, RADIUS], stroke[1, RADIUS]), (stroke[0, STREAK], stroke[1, STREAK]))
         firsts = stroke[0, FIRST_INK], stroke[1, FIRST_INK]
@@ -73,10 +85,10 @@ def paint_vessels(strokes: np.ndarray, round_vessels: bool, planes: np.ndarray) 
                 t, squared = nearest_on_line(line, column, row)
                 distance, radius = np.sqrt(squared), lerp(radii[0], radii[1], t)
                 at = (np.uint64(row), np.uint64(column))  # unsigned, to spare the test for negative indices
-                depth = _profile(distance, radius, roundness)
+                depth = _profile(distance, radius, roundness, half_window)
                 first[at] = max(first[at], depth * lerp(firsts[0], firsts[1], t))
                 second[at] = max(second[at], depth * lerp(seconds[0], seconds[1], t))
                 if shines[0] > 0:
-                    blurred = STREAK_WIDTH * radius + f32(0.25)
-                    streak = bump(distance / blurred) * STREAK_WIDTH * radius / blurred
+                    blurred = streak_width * radius + f32(0.25)
+                    streak = bump(distance / blurred) * streak_width * radius / blurred
                     streaks[at] = max(streaks[at], streak * lerp(shines[0], shines[1], t))

@@ -11,8 +11,11 @@ from .tissue import draw_disc, draw_tissue
 from .vessels import draw_vessels
 
 # Labels then hold about as much centreline as DRIVE's do, at its scale and noise.
-VISIBLE_CONTRAST_TO_NOISE = 1.7
+VISIBLE_CONTRAST_TO_NOISE = 1.5
 LOOSEST_FOV = 0.009  # of its radius
+# Tracers keep inside a crisp edge (CHASE_DB1, HRF) and take in a blurred one (DRIVE).
+CRISP_BLUR_UM, SOFT_BLUR_UM = 8.0, 14.0
+CRISP_WIDENING_PX, SOFT_WIDENING_PX = -0.45, 0.55
 
 
 def draw(config: Config, drawn: Mapping[str, float], eye: str, centre: str, stream: Stream) -> Scene[Tissue]:
@@ -22,7 +25,6 @@ def draw(config: Config, drawn: Mapping[str, float], eye: str, centre: str, stre
     tissue = draw_tissue(values, stream.branch("tissue"))
     vessels = draw_vessels(values, disc, stream.branch("vessels"))
     camera = draw_camera(values, eye, centre, disc, tissue.colour, stream.branch("camera"), conditions)
-    tracing = stream.branch("tracing")
     return Scene(
         vessels=vessels,
         disc=disc,
@@ -31,9 +33,21 @@ def draw(config: Config, drawn: Mapping[str, float], eye: str, centre: str, stre
             conditions, drawn["severity"], vessels, disc, camera.framing, stream.branch("marks")
         ),
         camera=camera,
-        labelling=Labelling(VISIBLE_CONTRAST_TO_NOISE, 0.0, tracing.key(), tracing.uniform(0, LOOSEST_FOV)),
+        labelling=_draw_labelling(values, stream.branch("tracing")),
         eye=eye,
         centre=centre,
         conditions=conditions,
         drawn=drawn,
+    )
+
+
+def _draw_labelling(values: Mapping[str, float], stream: Stream) -> Labelling:
+    softness = min(max((values["blur_um"] - CRISP_BLUR_UM) / (SOFT_BLUR_UM - CRISP_BLUR_UM), 0.0), 1.0)
+    widening = CRISP_WIDENING_PX + (SOFT_WIDENING_PX - CRISP_WIDENING_PX) * softness
+    return Labelling(
+        least_contrast_to_noise=VISIBLE_CONTRAST_TO_NOISE,
+        thinnest_radius=0.0,
+        tracing_key=stream.key(),
+        traced_widening_px=widening + stream.uniform(-0.1, 0.1),
+        traced_fov_margin=stream.uniform(0, LOOSEST_FOV),
     )

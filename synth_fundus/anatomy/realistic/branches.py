@@ -18,7 +18,7 @@ from .forest import CAPACITY, STEP_MM, Forest, add_node, nearest_node
 REGION_X_MM, REGION_HALF_WIDTH_MM, REGION_HALF_HEIGHT_MM = 2.4, 12.2, 10.0
 PERIPHERAL_OUTLETS = 16  # per kind: vessels that leave the region
 PERIPHERAL_FLOW = 80.0  # of each, in nodes' worth
-SPACINGS_MM = (3.4, 2.3, 1.6, 1.1, 0.78)  # between the points that are tried, round by round
+SPACINGS_MM = (3.4, 2.2, 1.35, 0.82)  # between the points that are tried, round by round
 MAX_STEPS = 120
 MACULA_MM = 1.7  # within about this distance, vessels point at the fovea
 SHARPEST_FORK_COSINE = -0.1  # a branch that would leave at more than 96° is dropped
@@ -76,7 +76,7 @@ def _fill_gaps(forest: Forest, path: np.ndarray, disc_x: float, spacing: float, 
             continue
         if _is_gap(forest, kind, x, y, spacing * (0.36 + 0.028 * from_fovea)):
             # Long branches run with the fibres; twigs leave their parent nearly square.
-            _join(forest, path, kind, disc_x, x, y, 2.0 * spacing, min(0.6 * spacing, 1.8), own_key)
+            _join(forest, path, kind, disc_x, x, y, 2.0 * spacing, min(0.5 * spacing, 1.8), own_key)
 
 
 @kernel
@@ -122,7 +122,7 @@ def _join(
 
     `slant` weighs running upstream against making straight for the nearest vessel.
     """
-    slant *= 1 + 0.5 * jitter(key, -3)
+    slant *= 1 + 0.7 * jitter(key, -3)
     side = 1.0 if y > 0 else -1.0
     heading_x = heading_y = drift = 0.0
     node, distance = -1, reach
@@ -141,7 +141,7 @@ def _join(
             (forest.x[node] - x) / distance + slant * pull_x + outward * out_x,
             (forest.y[node] - y) / distance + slant * pull_y + outward * out_y,
         )
-        drift = 0.92 * drift + 0.17 * jitter(key, step)
+        drift = 0.9 * drift + 0.26 * jitter(key, step)
         heading_x, heading_y = unit(
             1.2 * heading_x + want_x - drift * want_y, 1.2 * heading_y + want_y + drift * want_x
         )

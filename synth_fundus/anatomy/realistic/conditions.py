@@ -10,10 +10,12 @@ from .reflections import dust, young_sheen
 from .retinopathy import retinopathy
 
 # Draws from this list give each disease its share of the sick eyes.
-DISEASE_MIX = ("retinopathy",) * 4 + ("macular_degeneration",) * 2 + ("myopia", "glaucoma", "cataract")
+DISEASE_MIX = (
+    ("retinopathy",) * 4 + ("macular_degeneration",) * 2 + ("glaucoma",) * 2 + ("myopia", "cataract")
+)
 SECOND_DISEASE_CHANCE = 0.3
 ARTEFACTS = ("dust", "flare", "shadow", "defocus")
-GLAUCOMATOUS_CUP = (0.66, 0.88)  # cup over disc, from the least severity to the most
+GLAUCOMATOUS_CUP = (0.66, 0.9)  # cup over disc, from the least severity to the most
 MAX_HAZE = 0.85
 
 
@@ -38,6 +40,9 @@ def under_conditions(drawn: Mapping[str, float], conditions: tuple[str, ...]) ->
     values["beading"] = (0.2 + 0.35 * severity) * ("beaded_veins" in conditions)
     if "tortuous_vessels" in conditions:
         values["tortuosity"] += 0.6 + 1.2 * severity
+    if "young_sheen" in conditions:
+        values["central_reflex"] += 0.4
+        values["fibre_sheen"] += 0.6
     if "glaucoma" in conditions:
         least, most = GLAUCOMATOUS_CUP
         values["cup_disc_ratio"] = max(values["cup_disc_ratio"], least + (most - least) * severity)
@@ -61,7 +66,7 @@ def draw_marks(
 ) -> tuple[Layer, ...]:
     """From the deepest to the nearest: a later layer's label covers an earlier one's."""
     makers: dict[str, Callable[[Stream], list[Layer]]] = {
-        "glaucoma": lambda own: peripapillary_atrophy(0.4 * severity, disc, own) * own.chance(0.6),
+        "glaucoma": lambda own: peripapillary_atrophy(0.5 * severity, disc, own) * own.chance(0.6),
         "myopia": lambda own: peripapillary_atrophy(severity, disc, own),
         "macular_degeneration": lambda own: macular_degeneration(severity, own),
         "retinopathy": lambda own: retinopathy(severity, graph, disc, own),

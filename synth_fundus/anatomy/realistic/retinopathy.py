@@ -8,10 +8,10 @@ from ...streams import Stream
 from .scatter import along_fibres, clear_of_fovea, cloud, mostly_small, norms, on_vessels, units
 
 BLOOD = (-0.2, -0.42, -0.26)
-SPOT = Style(BLOOD, softness=0.6, raggedness=0.1)
-BLOT = Style(BLOOD, softness=1.1, raggedness=0.2, texture=0.2, texture_mm=0.08)
+SPOT = Style(BLOOD, softness=0.9, raggedness=0.15)
+BLOT = Style(BLOOD, softness=1.1, raggedness=0.25, texture=0.35, texture_mm=0.08)
 FLAME = Style(BLOOD, softness=0.8, raggedness=0.15, streaks=0.6, spares_disc=False)
-EXUDATE = Style((0.3, 0.62, 0.35), softness=0.45, raggedness=0.4, texture=0.2, texture_mm=0.04)
+EXUDATE = Style((0.3, 0.7, 0.2), softness=0.8, raggedness=0.4, texture=0.2, texture_mm=0.04)
 COTTON_WOOL = Style((0.16, 0.42, 0.55), softness=1.3, raggedness=0.25, streaks=0.25, texture=0.15)
 SCAR = Style((0.17, 0.34, 0.36), softness=0.7, raggedness=0.12, texture=0.3, texture_mm=0.09)
 SCAR_PIGMENT = Style((-0.7, -0.6, -0.4), softness=0.8, raggedness=0.5, texture=0.5)
@@ -30,7 +30,7 @@ def retinopathy(severity: float, graph: VesselGraph, disc: Disc, stream: Stream)
         _cotton_wool(amount(7, 0.3), graph, disc, stream),
         _exudates(amount(7, 0.1), stream),
         _flames(amount(12, 0.3), graph, disc, stream),
-        _blots(amount(30, 0.2), stream),
+        _blots(amount(40, 0.2), stream),
         _spots("dot_haemorrhage", amount(60, 0.05), (0.035, 0.085), graph, stream),
         _spots("microaneurysm", 3 + amount(80, 0), (0.014, 0.045), graph, stream),
     ]
@@ -46,7 +46,7 @@ def _spots(lesion: str, count: int, radii: tuple[float, float], graph: VesselGra
 
 def _blots(count: int, stream: Stream) -> Layer:
     """Deep in the retina, most of them temporal to the macula; each of three lobes."""
-    radius = np.repeat(mostly_small(stream, count, 0.07, 0.3), 3)
+    radius = np.repeat(mostly_small(stream, count, 0.07, stream.uniform(0.2, 0.55)), 3)
     centres = np.repeat(cloud(stream, count, 3.3) - (0.8, 0), 3, axis=0)
     return layer(
         "blot_haemorrhage",
@@ -99,7 +99,7 @@ def _exudates(leaks: int, stream: Stream) -> Layer:
             + cloud(stream, int(sizes.sum()), stream.uniform(0.06, 0.16))
         )
     xy = np.concatenate(specks)
-    width = mostly_small(stream, len(xy), 0.013, stream.uniform(0.04, 0.11))
+    width = mostly_small(stream, len(xy), 0.013, stream.uniform(0.04, 0.14))
     return layer(
         "hard_exudate",
         EXUDATE,
@@ -108,7 +108,7 @@ def _exudates(leaks: int, stream: Stream) -> Layer:
         half_width=width,
         along=units(xy),
         stretch=1 + stream.uniforms(len(xy)) * 1.6 / (1 + 0.4 * norms(xy)),
-        strength=stream.uniform(0.6, 1.2) * (stream.uniforms(len(xy), 0.4, 0.8) + 4 * width),
+        strength=stream.uniform(0.6, 1.2) * (stream.uniforms(len(xy), 0.2, 0.8) + 4 * width),
     )
 
 

@@ -11,7 +11,7 @@ DISC_HEIGHT_OVER_WIDTH = 1.88 / 1.77  # Quigley 1990
 
 BLOND, DARK = (1.0, 0.53, 0.27), (0.66, 0.30, 0.15)
 # A blond choroid is red vessels on pale sclera; a dark one is orange vessels between brown pigment.
-BLOND_CHOROID, DARK_CHOROID = (-0.01, -0.13, -0.04), (0.18, 0.05, 0.02)
+BLOND_CHOROID, DARK_CHOROID = (-0.02, -0.15, -0.04), (0.15, 0.035, 0.0)
 
 
 def _blend(a: Colour, b: Colour, t: float) -> Colour:
@@ -24,23 +24,32 @@ def draw_disc(drawn: Mapping[str, float], stream: Stream) -> Disc:
     return Disc(
         x=stream.normal(*DISC_TO_FOVEA_MM),
         half_width=half_width,
-        half_height=half_width * stream.normal(DISC_HEIGHT_OVER_WIDTH, 0.04),
+        half_height=half_width * stream.normal(DISC_HEIGHT_OVER_WIDTH, 0.05),
         shear=stream.normal(0, 0.05),
         cup_ratio=drawn["cup_disc_ratio"],
-        # The rim is thinnest on the temporal side and thickest below.
-        cup_x=rim_width * stream.uniform(-0.35, -0.05),
-        cup_y=rim_width * stream.uniform(-0.15, 0.05),
+        # The rim is most often thinnest on the temporal side and thickest below.
+        cup_x=rim_width * stream.uniform(-0.3, 0.05),
+        cup_y=rim_width * stream.uniform(-0.25, 0.2),
         unevenness=0.035,
         key=stream.key(),
     )
 
 
 def _draw_disc_look(drawn: Mapping[str, float], stream: Stream) -> DiscLook:
+    # Cameras that show the fundus deep red do so by saturating its colour, and leave the disc pale.
+    saturation = max(0.0, 1.1 - drawn["green_gain"])
     return DiscLook(
-        edge_softness=stream.uniform(0.06, 0.24),
-        rim_pallor=stream.uniform(0.35, 0.7) + 0.45 * drawn["pigmentation"],
-        cup_pallor=stream.uniform(0.2, 0.5),
-        scleral_ring=max(0.0, stream.uniform(-0.08, 0.2)),
+        edge_softness=0.05 + 0.3 * stream.uniform() * stream.uniform(),
+        nasal_softness=1 + 2.5 * stream.uniform() * stream.uniform(),
+        floor_ratio=stream.uniform(0.45, 0.75) + 0.2 * drawn["cup_disc_ratio"],
+        rim_redness=stream.uniform(0.65, 1.05) + 0.25 * drawn["pigmentation"] - 0.8 * saturation,
+        rim_pallor=stream.uniform(0.04, 0.35)
+        + stream.uniform(0.1, 0.55) * drawn["pigmentation"]
+        + 0.35 * saturation,
+        temporal_pallor=stream.uniform(0, 0.18),
+        cup_pallor=stream.uniform(0.3, 0.65) + 0.5 * saturation,
+        halo=stream.uniform(-0.03, 0.16) - stream.uniform(0, 0.2) * drawn["pigmentation"],
+        scleral_ring=max(0.0, stream.uniform(-0.08, 0.25)),
         pigment_crescent=max(0.0, stream.uniform(-0.15, 0.35)),
     )
 
@@ -52,7 +61,8 @@ def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
     return Tissue(
         colour=_blend(BLOND, DARK, pigmentation),
         choroid_tint=_blend((0.0, 0.0, 0.0), choroid, showing * showing),
-        choroid_width=stream.uniform(0.13, 0.24),
+        choroid_width=stream.uniform(0.17, 0.32),
+        choroid_softness=stream.uniform(),
         pigmentation=pigmentation,
         mottle=math.sqrt(drawn["texture"]) * stream.uniform(0.7, 1.3),
         grain=drawn["texture"] * stream.uniform(0.7, 1.3),
@@ -60,10 +70,13 @@ def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
         macula_contrast=drawn["macula_contrast"],
         macula_radius=stream.uniform(0.85, 1.35),
         vessel_contrast=drawn["vessel_contrast"],
-        artery_contrast=stream.uniform(0.7, 0.9),
+        artery_contrast=stream.uniform(0.65, 0.95),
         vessel_red=stream.uniform(0.28, 0.46) + 0.2 * pigmentation,
         vessel_blue=stream.uniform(0.5, 0.85),
         central_reflex=drawn["central_reflex"],
+        reflex_width=stream.uniform(0.2, 0.45),
+        roundness=stream.uniform(0.7, 1.0),
+        scatter=stream.uniform(0.012, 0.03),
         disc=_draw_disc_look(drawn, stream),
         key=stream.key(),
     )

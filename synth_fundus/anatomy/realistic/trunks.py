@@ -10,24 +10,26 @@ from .forest import STEP_MM, Forest, add_node
 
 Point = tuple[float, float]
 
-ARCADE_HEIGHT_MM = (3.0, 4.3)  # above or below the fovea
+ARCADE_HEIGHT_MM = (2.8, 4.6)  # above or below the fovea
 NASAL_LENGTH_MM = 9.5
 # Where a macular branch leaves the arcade (x in mm, for an average eye), and its bearing from the fovea.
 MACULAR_BRANCHES = ((3.4, 48), (2.3, 82), (0.9, 118), (-0.5, 152))
 PERIPHERAL_FLOW = 90.0  # of a trunk that runs on beyond any field, in nodes' worth
-MACULAR_FLOW = 7.0  # the macula's capillaries are the densest
+MACULAR_FLOW = 3.0  # of a vessel that ends in the macula's dense capillaries
+DISC_TWIGS = 2  # in each half, tried across the temporal rim
 STEERING = 0.25  # how much of the turn towards a waypoint is made in one step
 
 
 def lay_trunks(forest: Forest, disc: Disc, stream: Stream) -> None:
-    entry_x, entry_y = (disc.x + disc.half_width * stream.uniform(0.0, 0.3), stream.uniform(-0.1, 0.1))
+    entry_x = disc.x + disc.half_width * disc.cup_ratio * stream.uniform(-0.1, 0.8)
+    entry_y = stream.uniform(-0.1, 0.1)
     roots = {
         kind: add_node(
             forest,
             kind,
             -1,
-            entry_x + lane * stream.uniform(0.03, 0.15) - 0.15,
-            entry_y + stream.uniform(-0.1, 0.1),
+            entry_x + lane * stream.uniform(0.03, 0.16),
+            entry_y + stream.uniform(-0.15, 0.15),
         )
         for kind, lane in ((ARTERY, 1), (VEIN, -1))
     }
@@ -41,7 +43,11 @@ def _lay_half(forest: Forest, disc: Disc, roots: dict[int, int], side: int, stre
     arcades, stems = {}, {}
     for lane, kind in zip((-1, 1), _either_order(stream), strict=True):
         x, y = forest.x[roots[kind]], forest.y[roots[kind]]
-        fork = (x + stream.uniform(-0.05, 0.5), y + side * disc.half_height * stream.uniform(0.3, 0.75))
+        # A wide cup pushes the stems to its nasal wall.
+        fork = (
+            x + stream.uniform(-0.3, 0.2 + 0.5 * disc.cup_ratio),
+            y + side * disc.half_height * stream.uniform(0.12, 0.7),
+        )
         stems[kind] = _lay(forest, roots[kind], [fork])
         course = _arcade(disc, side, height, flare, lane * stream.uniform(0.15, 0.7), stream)
         arcades[kind] = _lay(forest, stems[kind][-1], course, PERIPHERAL_FLOW)
@@ -60,6 +66,13 @@ def _lay_half(forest: Forest, disc: Disc, roots: dict[int, int], side: int, stre
         if stream.chance(0.8) and forest.children[start] == 1:
             aim = side * (stream.uniform(158, 168) + 12 * turn)
             _lay(forest, start, _ray(forest, start, aim, stream.uniform(1.8, 3.4), stream), MACULAR_FLOW)
+
+    for _ in range(DISC_TWIGS):
+        vessel = arcades[_either_order(stream)[0]]
+        start = vessel[stream.below(5)]
+        if forest.children[start] == 1:
+            aim = side * stream.uniform(135, 175)
+            _lay(forest, start, _ray(forest, start, aim, stream.uniform(0.8, 2.0), stream))
 
     kinds = _either_order(stream)
     for turn, (start_x, bearing) in enumerate(MACULAR_BRANCHES):
@@ -81,7 +94,7 @@ def _either_order(stream: Stream) -> tuple[int, int]:
 
 def _arcade(disc: Disc, side: int, height: float, flare: float, lane: float, stream: Stream) -> list[Point]:
     course = [
-        (disc.x - 0.45 + 0.5 * lane, 0.38 * height, 0.15),
+        (disc.x - 0.45 + 0.6 * lane, 0.36 * height, 0.22),
         (disc.x - 1.5 + 0.5 * lane, 0.7 * height + 0.4 * lane, 0.25),
         (disc.x - 3.0, 0.93 * height + 0.7 * lane, 0.35),
         (-0.3, height + lane, 0.45),

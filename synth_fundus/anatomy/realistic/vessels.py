@@ -15,8 +15,11 @@ from .trunks import lay_trunks
 # Flow goes as the calibre to this power at forks of the larger vessels; PMC6024667.
 ARTERY_EXPONENT, VEIN_EXPONENT = 2.6, 2.0
 # The calibres that the trees taper to. The vein's is larger, as its lower exponent thins it sooner.
-ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM = 0.003, 0.008
+ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM = 0.0055, 0.0095
+MACULAR_DEMAND, MACULAR_DEMAND_MM = 2.2, 3.2  # the macula takes this much more blood, within this radius
 AVASCULAR_RADIUS_MM = 0.25
+CALIBRE_PLAY = 0.14
+TAPER_MM = 0.6
 
 
 def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> VesselGraph:
@@ -33,9 +36,10 @@ def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> Vess
     _set_radii(
         graph, forest.flow[:count], drawn["artery_diameter_um"] / 2000, drawn["vein_diameter_um"] / 2000
     )
+    _taper_tips(graph, np.zeros(count))
     _balance_forks(graph, disc.x, np.zeros((count, 4)))
     _wind(graph, drawn["tortuosity"], stream.key(), np.zeros((count, 8)))
-    _bead(graph, drawn["beading"], stream.key())
+    _vary_calibre(graph, drawn["beading"], stream.key())
     for array in graph:
         array.flags.writeable = False
     return graph
@@ -44,6 +48,10 @@ def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> Vess
 @kernel
 def _set_radii(graph: VesselGraph, flow: np.ndarray, artery_radius: float, vein_radius: float) -> None:
     artery_flow = vein_flow = 1.0
+    for node in range(len(flow)):
+        flow[node] *= 1 + MACULAR_DEMAND * bump(
+            length(graph.xy[node, 0], graph.xy[node, 1]) / MACULAR_DEMAND_MM
+        )
     for node in range(len(flow) - 1, -1, -1):
         if graph.parent[node] >= 0:
             flow[graph.parent[node]] += flow[node]
@@ -59,6 +67,16 @@ def _set_radii(graph: VesselGraph, flow: np.ndarray, artery_radius: float, vein_
         graph.radius[node] = tip + (root - tip) * exp(
             log(share) / (ARTERY_EXPONENT if artery else VEIN_EXPONENT)
         )
+
+
+@kernel
+def _taper_tips(graph: VesselGraph, to_tip: np.ndarray) -> None:
+    """A vessel does not stop: it dwindles into the capillaries."""
+    for node in range(len(to_tip) - 1, -1, -1):
+        graph.radius[node] *= 0.45 + 0.55 * smoothstep(to_tip[node] / TAPER_MM)
+        parent = graph.parent[node]
+        if parent >= 0:
+            to_tip[parent] = max(to_tip[parent], to_tip[node] + STEP_MM)
 
 
 @kernel
@@ -103,7 +121,7 @@ def _wind(graph: VesselGraph, tortuosity: float, key: int, work: np.ndarray) -> 
         parent = graph.parent[node]
         if parent < 0:
             continue
-        bend = 0.17 + 8 * graph.radius[node]
+        bend = (0.16 + 9 * graph.radius[node]) * exp(0.4 * jitter(key + 3, int(vessel[parent])))
         along_x, along_y = unit(xy[node, 0] - xy[parent, 0], xy[node, 1] - xy[parent, 1])
         if parent == node - 1:
             phase[node], vessel[node] = phase[parent] + STEP_MM / bend, vessel[parent]
@@ -115,7 +133,7 @@ def _wind(graph: VesselGraph, tortuosity: float, key: int, work: np.ndarray) -> 
             across_x[node], across_y[node] = -along_y, along_x
         turn = phase[node]
         swing = noise(key, turn, vessel[node]) + 0.3 * noise(key + 1, 2.1 * turn, vessel[node])
-        temper = exp(0.7 * jitter(key, int(vessel[node])))
+        temper = exp(0.7 * jitter(key, int(vessel[node])) + 0.6 * noise(key + 2, 0.2 * turn, vessel[node]))
         swing *= (0.05 + 0.07 * bend) * tortuosity * temper * smoothstep(turn)
         shift_x[node] = carried_x[node] + swing * across_x[node]
         shift_y[node] = carried_y[node] + swing * across_y[node]
@@ -126,11 +144,12 @@ def _wind(graph: VesselGraph, tortuosity: float, key: int, work: np.ndarray) -> 
 
 
 @kernel
-def _bead(graph: VesselGraph, beading: float, key: int) -> None:
-    """Swell and pinch the larger veins, in stretches."""
-    for node in range(len(graph.radius) if beading else 0):
-        if graph.kind[node] == VEIN:
-            x, y = graph.xy[node, 0], graph.xy[node, 1]
+def _vary_calibre(graph: VesselGraph, beading: float, key: int) -> None:
+    """Every vessel varies a little. Beading swells and pinches the larger veins, in stretches."""
+    for node in range(len(graph.radius)):
+        x, y = graph.xy[node, 0], graph.xy[node, 1]
+        graph.radius[node] *= 1 + CALIBRE_PLAY * noise(key + 1 + graph.kind[node], 1.6 * x, 1.6 * y)
+        if beading and graph.kind[node] == VEIN:
             affected = smoothstep(0.6 + 2 * noise(key, 0.5 * x, 0.5 * y)) * smoothstep(
                 graph.radius[node] / 0.04
             )

@@ -8,10 +8,10 @@ from ...numerics import Real, clamp01, f32
 from ...scene import ARTERY, VEIN, PaperTissue, Scene
 from ..background import Background, read_row
 from ..strokes import FIRST_INK, SECOND_INK, STREAK
+from ..vessels import Section
 from ..view import View, to_retina
 from .background import WIDTH_MM, fovea_factor, texture_row
 
-ROUND_VESSELS = False
 ARTERY_COLOUR, VEIN_COLOUR = ((150 / 255, 30 / 255, 10 / 255), (110 / 255, 10 / 255, 5 / 255))
 CORE_LIGHTENING = 0.3  # the share of a vessel's opacity that its core gives back
 BRIGHTNESS_PLAY = 0.2  # of the second texture
@@ -22,6 +22,10 @@ UNIT_MM = WIDTH_MM / UNITS_PER_WIDTH
 
 def tint_background(scene: Scene[PaperTissue], background: Background) -> None:
     """The paper's texture is too fine for the coarse grid, which so carries only the camera's light."""
+
+
+def vessel_section(scene: Scene[PaperTissue], view: View) -> Section:
+    return Section(roundness=0.0, streak_width=0.0, scatter_px=0.0)
 
 
 def ink_vessels(scene: Scene[PaperTissue], nodes: np.ndarray) -> None:

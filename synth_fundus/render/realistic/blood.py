@@ -3,18 +3,19 @@
 import numpy as np
 
 from ...compiled import kernel
-from ...numerics import bump, length, smoothstep
+from ...numerics import bump, length, lerp, smoothstep
 from ...scene import ARTERY, Disc, Tissue, VesselGraph
 from ...streams import noise
 from ..strokes import FIRST_INK, SECOND_INK, STREAK
 
 # Absorbance in green rises with calibre, then saturates: light scattered back from the blood takes over.
 # Set so that centreline contrast by calibre lies between DRIVE's and HRF's.
-SATURATED_ABSORBANCE = 0.74
-HALF_SATURATION_RADIUS_MM = 0.045
+SATURATED_ABSORBANCE = 1.25
+HALF_SATURATION_RADIUS_MM = 0.11
 ARTERY_RED = 0.6  # oxygenated blood absorbs less red
-REFLEX_RADIUS_MM = (0.018, 0.05)  # the reflex appears over this range of calibres
-ARTERY_REFLEX, VEIN_REFLEX = 0.5, 0.22  # share of the absorbance that it takes back
+DISTINCT_RADIUS_MM = 0.055
+REFLEX_RADIUS_MM = (0.015, 0.045)  # the reflex appears over this range of calibres
+ARTERY_REFLEX, VEIN_REFLEX = 0.5, 0.27  # share of the absorbance that it takes back
 
 
 @kernel
@@ -23,15 +24,20 @@ def ink_blood(graph: VesselGraph, tissue: Tissue, disc: Disc, nodes: np.ndarray)
     for node in range(len(nodes)):
         x, y, radius, kind = (graph.xy[node, 0], graph.xy[node, 1], graph.radius[node], graph.kind[node])
         absorbance = SATURATED_ABSORBANCE * radius / (radius + HALF_SATURATION_RADIUS_MM)
-        absorbance *= tissue.vessel_contrast * (tissue.artery_contrast if kind == ARTERY else 1.0)
+        # Arteries and veins look alike until they are wide.
+        arterial = (kind == ARTERY) * (0.35 + 0.65 * smoothstep(radius / DISTINCT_RADIUS_MM))
+        absorbance *= tissue.vessel_contrast * lerp(1.0, tissue.artery_contrast, arterial)
+        red = lerp(1.0, ARTERY_RED, arterial) * (1 + 0.3 * noise(tissue.key + 4 + kind, 0.6 * x, 0.6 * y))
         # Vessels dip in and out of the nerve-fibre layer, the small ones most.
         absorbance *= 1 + (0.12 + 0.3 * bump(radius / 0.025)) * noise(tissue.key + kind, 2.2 * x, 2.2 * y)
         # On the disc, more of the light has passed through them twice.
-        absorbance *= 1 + 0.55 * bump(length(x - disc.x, y) / disc.half_width)
+        on_disc = bump(length(x - disc.x, y) / disc.half_width)
+        absorbance *= 1 + 0.7 * on_disc
+        red *= 1 - 0.35 * on_disc
         root = graph.xy[kind - 1]  # the stems rise from the depth of the cup
         absorbance *= 1 - 0.6 * bump(length(x - root[0], y - root[1]) / 0.14)
         reflex = tissue.central_reflex * (ARTERY_REFLEX if kind == ARTERY else VEIN_REFLEX)
         reflex *= smoothstep((radius - REFLEX_RADIUS_MM[0]) / (REFLEX_RADIUS_MM[1] - REFLEX_RADIUS_MM[0]))
         reflex *= 1 + 0.6 * noise(tissue.key + 2 + kind, 3 * x, 3 * y)
-        nodes[node, FIRST_INK] = absorbance * tissue.vessel_red * (ARTERY_RED if kind == ARTERY else 1.0)
+        nodes[node, FIRST_INK] = absorbance * tissue.vessel_red * red
         nodes[node, SECOND_INK], nodes[node, STREAK] = absorbance, absorbance * reflex

@@ -1,59 +1,66 @@
-"""The choroid: wide, soft vessels that fan out from the back of the eye beneath the retina."""
+"""The choroid: ribbons of blood that fan out from the back of the eye beneath the retina."""
 
 import numpy as np
 
 from ...compiled import inline, kernel
-from ...numerics import f32, length, unit
+from ...numerics import clamp01, f32, length, unit
 from ...scene import Tissue
 from ...streams import jitter, noise, subkey
+from ..strokes import line_between, nearest_on_line
 from ..view import View, span, to_pixel
 
 FAN_X_MM = 2.2  # the ciliary arteries enter between disc and fovea
-SPACING = 3.3  # between the vessels' starting points, in widths
-STEPS = 26  # along a vessel
-STEP = 0.5  # in widths
+SPACING = 4.0  # between the vessels' starting points, in widths
+STEPS = 12  # along a vessel
+STEP = 1.3  # in widths
 
 
 @inline
-def _dab(plane: np.ndarray, x: float, y: float, radius: float, strength: float) -> None:
-    top, bottom = span(y - radius, y + radius, plane.shape[0])
-    left, right = span(x - radius, x + radius, plane.shape[1])
-    inverse_square = f32(1 / (radius * radius))
+def _ribbon(
+    plane: np.ndarray,
+    start: tuple[float, float],
+    end: tuple[float, float],
+    radius: float,
+    edge: float,
+    depth: float,
+) -> None:
+    reach = radius + 0.5 * edge
+    top, bottom = span(min(start[1], end[1]) - reach, max(start[1], end[1]) + reach, plane.shape[0])
+    left, right = span(min(start[0], end[0]) - reach, max(start[0], end[0]) + reach, plane.shape[1])
+    line, steepness = line_between(f32(start[0]), f32(start[1]), f32(end[0]), f32(end[1])), f32(1 / edge)
     for row in range(top, bottom):
         for column in range(left, right):
-            dx, dy = f32(column) - f32(x), f32(row) - f32(y)
-            inside = max(f32(1) - (dx * dx + dy * dy) * inverse_square, f32(0))
+            cover = clamp01((f32(reach) - np.sqrt(nearest_on_line(line, column, row)[1])) * steepness)
             at = np.uint64(row), np.uint64(column)
-            plane[at] += f32(strength) * inside * inside
+            plane[at] = max(plane[at], f32(depth) * cover)
 
 
 @kernel
 def paint_choroid(tissue: Tissue, view: View, plane: np.ndarray) -> None:
-    """Add up the blood in front of the sclera; one vessel's centre is about 1."""
+    """The blood in front of the sclera, from 0 to 1."""
     width = tissue.choroid_width
-    spacing = SPACING * width
-    reach = view.radius * view.mm_per_px + 0.5 * STEPS * STEP * width
+    spacing, step_mm = SPACING * width, STEP * width
+    reach = view.radius * view.mm_per_px + 0.4 * STEPS * step_mm
+    edge = length(1.2, 0.8 * tissue.choroid_softness * width / view.mm_per_px)
     for cell_y in range(int((view.aim_y - reach) / spacing), int((view.aim_y + reach) / spacing) + 1):
         for cell_x in range(int((view.aim_x - reach) / spacing), int((view.aim_x + reach) / spacing) + 1):
             key = subkey(tissue.key, 1000 * cell_y + cell_x)
-            x, y = (spacing * (cell_x + 0.5 * jitter(key, -1)), spacing * (cell_y + 0.5 * jitter(key, -2)))
+            x, y = spacing * (cell_x + 0.5 * jitter(key, -1)), spacing * (cell_y + 0.5 * jitter(key, -2))
             if length(x - view.aim_x, y - view.aim_y) > reach:
                 continue
             outward_x, outward_y = unit(x - FAN_X_MM, y)
             # Neighbours lean the same way, and more at random near the centre of the fan.
-            lean = 1.3 * noise(tissue.key, 0.45 * x, 0.45 * y) + jitter(key, -3) * 3 / (
-                1.5 + length(x - FAN_X_MM, y)
-            )
+            disorder = 3.5 / (1.5 + length(x - FAN_X_MM, y))
+            lean = 1.5 * noise(tissue.key, 0.3 * x, 0.3 * y) + disorder * jitter(key, -3)
             heading_x, heading_y = unit(outward_x - lean * outward_y, outward_y + lean * outward_x)
-            x, y = (x - heading_x * 0.5 * STEPS * STEP * width, y - heading_y * 0.5 * STEPS * STEP * width)
-            radius = width * (0.85 + 0.3 * jitter(key, -4)) / view.mm_per_px
-            strength = 0.55 + 0.25 * jitter(key, -5)
-            turn = 0.0
+            x, y = x - heading_x * 0.5 * STEPS * step_mm, y - heading_y * 0.5 * STEPS * step_mm
+            size = jitter(key, -4)
+            radius = width * (0.36 + 0.2 * size + 0.12 * size * size) / view.mm_per_px
+            depth, turn = 0.75 + 0.15 * size + 0.1 * jitter(key, -5), 0.0
             for step in range(STEPS):
-                turn = 0.6 * turn + 0.2 * jitter(key, step)
+                start = to_pixel(view, x, y)
+                turn = 0.4 * turn + (0.2 + 0.3 * disorder) * jitter(key, step)
                 heading_x, heading_y = unit(heading_x - turn * heading_y, heading_y + turn * heading_x)
-                x, y = x + heading_x * STEP * width, y + heading_y * STEP * width
-                column, row = to_pixel(view, x, y)
-                _dab(
-                    plane, column, row, radius, strength * min(1.0, 0.25 * (step + 1), 0.25 * (STEPS - step))
-                )
+                x, y = x + heading_x * step_mm, y + heading_y * step_mm
+                rising = min(1.0, 0.35 * (step + 1), 0.35 * (STEPS - step))
+                _ribbon(plane, start, to_pixel(view, x, y), radius, edge, depth * rising)

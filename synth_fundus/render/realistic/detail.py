@@ -11,9 +11,9 @@ from ..background import SHEEN, read_row
 from ..view import View, resolved, to_retina
 
 # Feature size in mm and strength in log intensity of each octave of the pigment's grain.
-GRAIN = ((0.065, 0.025), (0.026, 0.018), (0.013, 0.012))
+GRAIN = ((0.055, 0.018), (0.026, 0.02), (0.013, 0.014))
 # Bundles to the radian as they leave the disc, their width in mm at the arcades, and their strength.
-STRIATION = ((30.0, 0.1, 0.045), (85.0, 0.028, 0.06))
+STRIATION = ((36.0, 0.08, 0.04), (95.0, 0.024, 0.06))
 
 
 @inline
@@ -40,7 +40,7 @@ def _add_striation(
         x, y = to_retina(view, column, row)
         bearing_x, bearing_y = fibre_bearing(disc_x, x, y)
         # Noise along a slowly widening circle changes fast across the fibres and slowly along them.
-        circle = bundles + f32(1.3) * length(x - disc_x, y)
+        circle = bundles * (f32(1) + f32(0.04) * length(x - disc_x, y))
         texture[column] += strength * sheen[column] * noise(key, circle * bearing_x, circle * bearing_y)
 
 

@@ -3,15 +3,15 @@
 import numpy as np
 
 from ...compiled import inline, kernel
-from ...numerics import Real, bump, clamp01, exp, f32, smoothstep, unit
+from ...numerics import Real, bump, clamp01, exp, f32, lerp, smoothstep, unit
 from ...scene import Disc, DiscLook
 from ...streams import noise
 from ..disc import REACH, disc_box, in_disc_radii, outlines
 from ..view import View, to_retina
 
 # Log intensity against green, as red, green, blue.
-RIM = (f32(0.6), f32(1.0), f32(1.05))
-CUP = (f32(0.45), f32(1.0), f32(1.5))
+RIM = (f32(0.0), f32(1.0), f32(0.9))  # its red differs between eyes
+CUP = (f32(0.4), f32(1.0), f32(1.4))
 SCLERA = (f32(0.4), f32(1.0), f32(1.2))
 PIGMENT = (f32(-1.0), f32(-0.7), f32(-0.4))
 
@@ -30,21 +30,29 @@ def paint_disc(disc: Disc, look: DiscLook, view: View, light: np.ndarray) -> Non
             blotch = noise(disc.key + 1, f32(3.5) * u, f32(3.5) * v)
             speckle = noise(disc.key + 2, f32(13) * u, f32(13) * v)
             # Nerve fibres are thickest, and blur the margin most, on the nasal side.
-            softness = f32(look.edge_softness) * (f32(2.2) - f32(1.4) * temporal) + pixel
+            softness = f32(look.edge_softness) * lerp(f32(look.nasal_softness), f32(1), temporal) + pixel
             on_disc = smoothstep((f32(1) - outline) / softness + f32(0.5))
-            halo = f32(0.2) * smoothstep((f32(REACH - 0.1) - outline) * f32(1.7))
-            rim = f32(look.rim_pallor) * (halo + on_disc * (f32(0.62) + f32(0.08) * blotch - f32(0.28) * u))
-            in_cup = smoothstep((f32(1) - cup_outline) * f32(1.1) + f32(0.5))
-            cup = (
-                f32(look.cup_pallor) * in_cup * on_disc * (f32(1) + f32(0.12) * speckle)
-            )  # the lamina's pores
-            sclera = f32(look.scleral_ring) * temporal * bump((outline - f32(0.95)) * f32(14))
+            halo = f32(look.halo) * smoothstep((f32(REACH - 0.1) - outline) * f32(1.5))
+            rim = lerp(halo, f32(look.rim_pallor) + f32(0.05) * blotch, on_disc)
+            # The cup's wall is only a little paler than the rim; its floor, the lamina, has pores.
+            wall = smoothstep((f32(0.95) - cup_outline) * f32(3) + f32(0.5)) * (f32(1) - f32(0.7) * u)
+            floor = smoothstep(
+                (f32(look.floor_ratio) - cup_outline + f32(0.12) * blotch - f32(0.3) * u) * f32(1.1)
+                + f32(0.5)
+            )
+            cup = f32(look.cup_pallor) * (f32(0.3) * wall + floor * (f32(0.7) + f32(0.13) * speckle))
+            cup = (cup - f32(look.temporal_pallor) * u) * on_disc
+            sclera = (
+                f32(look.scleral_ring)
+                * (temporal + f32(0.5) * blotch)
+                * bump((outline - f32(1.02) - f32(0.03) * speckle) * f32(13))
+            )
             crescent = bump((outline - f32(1.1) - f32(0.04) * blotch) * f32(13)) * temporal * temporal
             pigment = (
                 f32(look.pigment_crescent) * crescent * (f32(0.8) + f32(0.6) * blotch + f32(0.4) * speckle)
             )
             layers = rim, cup, sclera, pigment
-            red[column] *= _brightening(layers, 0)
+            red[column] *= _brightening(layers, 0) * exp(rim * f32(look.rim_redness))
             green[column] *= _brightening(layers, 1)
             blue[column] *= _brightening(layers, 2)
 

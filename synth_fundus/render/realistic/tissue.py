@@ -57,12 +57,12 @@ def paint_tissue(tissue: Tissue, disc: Disc, grid: View, planes: np.ndarray) -> 
                 * (f32(1) + f32(0.3) * patchy)
                 * off_disc
             )
-            blood = red[column] / (red[column] + f32(0.9)) * f32(2) - f32(0.8)
+            blood = f32(1.5) * red[column] - f32(0.7)
             choroid = (
                 blood
                 * off_disc
                 * (f32(1) - f32(0.9) * bump(from_fovea * f32(0.4)))
-                * (f32(0.8) + f32(0.6) * broad)
+                * (f32(0.75) + f32(0.8) * broad + f32(0.3) * patchy)
             )
             layers = macula, fovea, fibres, pigment, mottle
             red[column] = _mix(layers, 0) + choroid * f32(tint[0])
