@@ -1,5 +1,6 @@
 """Where independent tasks run: local processes or a Dask cluster, both as a standard `Executor`."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -53,6 +54,7 @@ def dask_cluster(address: str, check_worker: Callable[[], None]) -> Iterator[Exe
         from distributed import Client, KilledWorker
     except ImportError:
         raise WorkerError("--scheduler needs Dask: install this package with its `cluster` extra") from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its tracebacks would bury our line
     try:
         client = Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError):
@@ -64,9 +66,13 @@ def dask_cluster(address: str, check_worker: Callable[[], None]) -> Iterator[Exe
             if not client.run(check_worker):
                 print(f"waiting for workers to join {address}", file=sys.stderr)
             yield client.get_executor(pure=False)
-        except ImportError as error:
-            raise WorkerError(f"a worker lacks {error.name}: install this package on every node") from None
         except (KilledWorker, CancelledError):
             raise WorkerError(
                 "the scheduler was lost, or workers keep dying: see their logs, then run the same command"
+            ) from None
+        except OSError:
+            raise
+        except Exception as error:  # a node that cannot import a task reports it under many types
+            raise WorkerError(
+                f"the cluster cannot run a task ({error!r:.300}): install the same synth-fundus on every node"
             ) from None

@@ -10,8 +10,8 @@ from synth_fundus import GENERATOR_VERSION, executors
 from synth_fundus.builders.release.shards import check_worker
 
 WORKER = """
-import asyncio, sys, distributed, synth_fundus.version
-synth_fundus.version.GENERATOR_VERSION = int(sys.argv[2])
+import asyncio, sys, distributed
+exec(sys.argv[2])
 async def work():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": "."}
     async with distributed.Worker(sys.argv[1], nthreads=1, name=sys.argv[3], **options) as worker:
@@ -28,8 +28,8 @@ def cluster():
 
 @pytest.fixture
 def join(cluster, start):
-    def join(name, generator_version=GENERATOR_VERSION):
-        arguments = (cluster.scheduler_address, str(generator_version), name)
+    def join(name, setup=""):
+        arguments = (cluster.scheduler_address, setup, name)
         return start("-c", WORKER, *arguments, stderr=subprocess.DEVNULL)
 
     return join
@@ -58,10 +58,17 @@ def test_a_worker_killed_midway_changes_nothing(
 
 def test_a_worker_of_another_generator_is_refused(run, recipe, cluster, join, tmp_path):
     recipe()
-    join("old", generator_version=1)
+    join("old", "from synth_fundus import version; version.GENERATOR_VERSION = 1")
     for _ in ("joining after the build began", "there from the start"):
         assert f"has generator version 1, not {GENERATOR_VERSION}" in run(build_on(cluster))
     assert not any(tmp_path.glob("out/data/*"))
+
+
+def test_a_worker_without_the_package_is_named(run, recipe, cluster, join, wait_until):
+    recipe()
+    join("bare", "sys.modules['synth_fundus'] = None")
+    wait_until(lambda: cluster.scheduler.workers)
+    assert "install the same synth-fundus on every node" in run(build_on(cluster))
 
 
 def test_a_worker_must_see_the_folder(tmp_path):
