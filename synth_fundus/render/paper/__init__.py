@@ -14,6 +14,7 @@ from .background import WIDTH_MM, fovea_factor, texture_row
 
 ARTERY_COLOUR, VEIN_COLOUR = ((150 / 255, 30 / 255, 10 / 255), (110 / 255, 10 / 255, 5 / 255))
 CORE_LIGHTENING = 0.3  # the share of a vessel's opacity that its core gives back
+CORE_WIDTH = 0.3  # against that of the vessel
 BRIGHTNESS_PLAY = 0.2  # of the second texture
 DISC_OPACITY = 0.6
 DISC_REACH_UNITS = 50  # beyond this the disc is clear
@@ -25,7 +26,7 @@ def tint_background(scene: Scene[PaperTissue], background: Background) -> None:
 
 
 def vessel_section(scene: Scene[PaperTissue], view: View) -> Section:
-    return Section(roundness=0.0, streak_width=0.0, scatter_px=0.0)
+    return Section(roundness=0.0, streak_width=CORE_WIDTH, scatter_px=0.0)
 
 
 def ink_vessels(scene: Scene[PaperTissue], nodes: np.ndarray) -> None:
