@@ -116,7 +116,7 @@ def _draw_sensor(drawn: Mapping[str, float], stream: Stream) -> Sensor:
     return Sensor(
         noise=drawn["noise_levels"],
         colour_noise=stream.uniform(0.3, 0.9),
-        streak=stream.uniform(0.2, 0.8) * min(max(drawn["blur_um"] / 6 - 1.3, 0.0), 1.0),
+        streak=stream.uniform(0, 0.7),
         black=max(0.0, stream.uniform(-4, 10)),
         sharpening=drawn["sharpening"],
         tone_contrast=drawn["tone_contrast"],

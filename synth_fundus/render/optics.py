@@ -24,7 +24,8 @@ def defocus(optics: Optics, view: View, planes: np.ndarray) -> None:
         across = _taps(
             view, view.width, view.centre_x, blur, optics.defocus_x, optics.fringe_x * shift, stretch
         )
-        _filter(planes[channel], down, across, planes[3], np.empty(view.width + len(across) - 1, f32))
+        padded = np.empty(view.width + len(across) - 1, f32)
+        _filter(planes[channel], down, across, planes[3, : len(down)], padded)
 
 
 @inline
@@ -61,28 +62,43 @@ def _fill_taps(
             taps[tap, pixel] /= total
 
 
+@inline
+def _filter_across(source: np.ndarray, taps: np.ndarray, padded: np.ndarray, target: np.ndarray) -> None:
+    width, margin = len(source), len(taps) // 2
+    inner, weights = padded[margin:], taps[0]
+    for column in range(margin):
+        padded[column], inner[width + column] = source[0], source[width - 1]
+    for column in range(width):
+        inner[column] = source[column]
+    for column in range(width):
+        target[column] = weights[column] * padded[column]
+    for tap in range(1, len(taps), 2):  # two at a time halves the memory traffic
+        weights, next_weights, shifted, next_shifted = taps[tap], taps[tap + 1], padded[tap:], padded[tap + 1 :]
+        for column in range(width):
+            total = target[column] + weights[column] * shifted[column]
+            target[column] = total + next_weights[column] * next_shifted[column]
+
+
+@inline
+def _slot(ring: np.ndarray, row: int, height: int) -> int:
+    return min(max(row, 0), height - 1) % len(ring)
+
+
 @kernel
-def _filter(
-    plane: np.ndarray, down: np.ndarray, across: np.ndarray, scratch: np.ndarray, padded: np.ndarray
-) -> None:
+def _filter(plane: np.ndarray, down: np.ndarray, across: np.ndarray, ring: np.ndarray, padded: np.ndarray) -> None:
+    """Rows that have been filtered across wait in `ring`, which is small enough to stay in the cache."""
     height, width = plane.shape
-    margin = len(across) // 2
-    for row in range(height):
-        source, inner, target = plane[row], padded[margin:], scratch[row]
+    margin = len(down) // 2
+    for row in range(-margin, height):
+        if row + margin < height:
+            _filter_across(plane[row + margin], across, padded, ring[_slot(ring, row + margin, height)])
+        if row < 0:
+            continue
+        target, weight, source = plane[row], down[0, row], ring[_slot(ring, row - margin, height)]
         for column in range(width):
-            inner[column] = source[column]
-            target[column] = 0
-        for column in range(margin):
-            padded[column], inner[width + column] = source[0], source[width - 1]
-        for tap in range(len(across)):
-            weights, shifted = across[tap], padded[tap:]
+            target[column] = weight * source[column]
+        for tap in range(1, len(down), 2):
+            weight, source = down[tap, row], ring[_slot(ring, row + tap - margin, height)]
+            next_weight, next_source = down[tap + 1, row], ring[_slot(ring, row + tap + 1 - margin, height)]
             for column in range(width):
-                target[column] += weights[column] * shifted[column]
-    for row in range(height):
-        target = plane[row]
-        for column in range(width):
-            target[column] = 0
-        for tap in range(len(down)):
-            weight, source = (down[tap, row], scratch[min(max(row + tap - len(down) // 2, 0), height - 1)])
-            for column in range(width):
-                target[column] += weight * source[column]
+                target[column] = target[column] + weight * source[column] + next_weight * next_source[column]

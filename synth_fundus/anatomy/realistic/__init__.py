@@ -15,7 +15,7 @@ VISIBLE_CONTRAST_TO_NOISE = 1.5
 LOOSEST_FOV = 0.009  # of its radius
 # Tracers keep inside a crisp edge (CHASE_DB1, HRF) and take in a blurred one (DRIVE).
 CRISP_BLUR_UM, SOFT_BLUR_UM = 8.0, 14.0
-CRISP_WIDENING_PX, SOFT_WIDENING_PX = -0.45, 0.55
+CRISP_WIDENING_PX, SOFT_WIDENING_PX = -0.4, 0.45
 
 
 def draw(config: Config, drawn: Mapping[str, float], eye: str, centre: str, stream: Stream) -> Scene[Tissue]:
@@ -42,7 +42,7 @@ def draw(config: Config, drawn: Mapping[str, float], eye: str, centre: str, stre
 
 
 def _draw_labelling(values: Mapping[str, float], stream: Stream) -> Labelling:
-    softness = min(max((values["blur_um"] - CRISP_BLUR_UM) / (SOFT_BLUR_UM - CRISP_BLUR_UM), 0.0), 1.0)
+    softness = min(max((values["field_deg"] - 32) / 11, 0.0), 1.0)
     widening = CRISP_WIDENING_PX + (SOFT_WIDENING_PX - CRISP_WIDENING_PX) * softness
     return Labelling(
         least_contrast_to_noise=VISIBLE_CONTRAST_TO_NOISE,

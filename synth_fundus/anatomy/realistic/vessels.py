@@ -15,7 +15,7 @@ from .trunks import lay_trunks
 # Flow goes as the calibre to this power at forks of the larger vessels; PMC6024667.
 ARTERY_EXPONENT, VEIN_EXPONENT = 2.6, 2.0
 # The calibres that the trees taper to. The vein's is larger, as its lower exponent thins it sooner.
-ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM = 0.0055, 0.0095
+ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM = 0.005, 0.0105
 MACULAR_DEMAND, MACULAR_DEMAND_MM = 2.2, 3.2  # the macula takes this much more blood, within this radius
 AVASCULAR_RADIUS_MM = 0.25
 CALIBRE_PLAY = 0.14

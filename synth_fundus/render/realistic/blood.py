@@ -10,10 +10,10 @@ from ..strokes import FIRST_INK, SECOND_INK, STREAK
 
 # Absorbance in green rises with calibre, then saturates: light scattered back from the blood takes over.
 # Set so that centreline contrast by calibre lies between DRIVE's and HRF's.
-SATURATED_ABSORBANCE = 1.25
-HALF_SATURATION_RADIUS_MM = 0.11
-ARTERY_RED = 0.6  # oxygenated blood absorbs less red
-DISTINCT_RADIUS_MM = 0.055
+SATURATED_ABSORBANCE = 1.55
+HALF_SATURATION_RADIUS_MM = 0.16
+ARTERY_RED = 0.66  # oxygenated blood absorbs less red
+DISTINCT_RADIUS_MM = 0.065
 REFLEX_RADIUS_MM = (0.015, 0.045)  # the reflex appears over this range of calibres
 ARTERY_REFLEX, VEIN_REFLEX = 0.5, 0.27  # share of the absorbance that it takes back
 
@@ -25,11 +25,12 @@ def ink_blood(graph: VesselGraph, tissue: Tissue, disc: Disc, nodes: np.ndarray)
         x, y, radius, kind = (graph.xy[node, 0], graph.xy[node, 1], graph.radius[node], graph.kind[node])
         absorbance = SATURATED_ABSORBANCE * radius / (radius + HALF_SATURATION_RADIUS_MM)
         # Arteries and veins look alike until they are wide.
-        arterial = (kind == ARTERY) * (0.35 + 0.65 * smoothstep(radius / DISTINCT_RADIUS_MM))
+        arterial = (kind == ARTERY) * (0.15 + 0.85 * smoothstep(radius / DISTINCT_RADIUS_MM))
         absorbance *= tissue.vessel_contrast * lerp(1.0, tissue.artery_contrast, arterial)
         red = lerp(1.0, ARTERY_RED, arterial) * (1 + 0.3 * noise(tissue.key + 4 + kind, 0.6 * x, 0.6 * y))
         # Vessels dip in and out of the nerve-fibre layer, the small ones most.
         absorbance *= 1 + (0.12 + 0.3 * bump(radius / 0.025)) * noise(tissue.key + kind, 2.2 * x, 2.2 * y)
+        absorbance *= 1 + 0.2 * noise(tissue.key + 6 + kind, 0.45 * x, 0.45 * y)
         # On the disc, more of the light has passed through them twice.
         on_disc = bump(length(x - disc.x, y) / disc.half_width)
         absorbance *= 1 + 0.7 * on_disc
