@@ -8,7 +8,7 @@ from ..numerics import exp, f32, length, smoothstep
 from ..scene import Disc
 from ..streams import noise, subkey
 from .disc import in_disc_radii, outlines
-from .view import View, resolved, span, to_pixel, to_retina
+from .view import View, in_whole_vectors, resolved, span, to_pixel, to_retina
 
 SMALLEST_PX = 0.6  # a smaller mark is spread over this radius, and is fainter for it
 SMALLEST_LABELLED_PX = 0.3
@@ -24,7 +24,8 @@ def _box(layer: Layer, number: int, view: View) -> tuple[int, int, int, int]:
     down = abs(view.cos * mark[ALONG_Y] - view.sin * mark[ALONG_X])
     wide = length(half_length * across, half_width * down) + 2
     high = length(half_length * down, half_width * across) + 2
-    return span(row - high, row + high, view.height) + span(column - wide, column + wide, view.width)
+    left, right = span(column - wide, column + wide, view.width)
+    return span(row - high, row + high, view.height) + in_whole_vectors(left, right, view.width)
 
 
 @inline

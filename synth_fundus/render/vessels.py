@@ -20,7 +20,7 @@ from .strokes import (
     stroke_box,
     stroke_line,
 )
-from .view import View, to_pixel
+from .view import View, in_whole_vectors, to_pixel
 
 
 class Section(NamedTuple):
@@ -74,21 +74,25 @@ def paint_vessels(strokes: np.ndarray, section: Section, planes: np.ndarray) -> 
         scatter = (
             section.scatter_px * section.scatter_px / (section.scatter_px + 0.5 * stroke[1, RADIUS] + 1e-9)
         )
-        half_window = f32(length(0.5, scatter))
+        half_window: Real = f32(length(0.5, scatter))
         top, bottom, left, right = stroke_box(stroke, half_window, first.shape[0], first.shape[1])
         line = stroke_line(stroke)
         radii, shines = ((stroke[0, RADIUS], stroke[1, RADIUS]), (stroke[0, STREAK], stroke[1, STREAK]))
         firsts = stroke[0, FIRST_INK], stroke[1, FIRST_INK]
         seconds = stroke[0, SECOND_INK], stroke[1, SECOND_INK]
+        left, right = in_whole_vectors(left, right, first.shape[1])
         for row in range(top, bottom):
-            for column in range(left, right):
-                t, squared = nearest_on_line(line, column, row)
-                distance, radius = np.sqrt(squared), lerp(radii[0], radii[1], t)
-                at = (np.uint64(row), np.uint64(column))  # unsigned, to spare the test for negative indices
-                depth = _profile(distance, radius, roundness, half_window)
-                first[at] = max(first[at], depth * lerp(firsts[0], firsts[1], t))
-                second[at] = max(second[at], depth * lerp(seconds[0], seconds[1], t))
-                if shines[0] > 0:
-                    blurred = streak_width * radius + f32(0.25)
-                    streak = bump(distance / blurred) * streak_width * radius / blurred
-                    streaks[at] = max(streaks[at], streak * lerp(shines[0], shines[1], t))
+            first_row, second_row = first[row, left:right], second[row, left:right]
+            for column in range(len(first_row)):
+                t, squared = nearest_on_line(line, left + column, row)
+                depth = _profile(np.sqrt(squared), lerp(radii[0], radii[1], t), roundness, half_window)
+                first_row[column] = max(first_row[column], depth * lerp(firsts[0], firsts[1], t))
+                second_row[column] = max(second_row[column], depth * lerp(seconds[0], seconds[1], t))
+        for row in range(top, bottom if shines[0] > 0 else top):
+            streak_row = streaks[row, left:right]
+            for column in range(len(streak_row)):
+                t, squared = nearest_on_line(line, left + column, row)
+                radius = lerp(radii[0], radii[1], t)
+                blurred = streak_width * radius + f32(0.25)
+                streak = bump(np.sqrt(squared) / blurred) * streak_width * radius / blurred
+                streak_row[column] = max(streak_row[column], streak * lerp(shines[0], shines[1], t))

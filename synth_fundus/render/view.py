@@ -9,6 +9,8 @@ from ..compiled import inline
 from ..numerics import Real, direction, f32, smoothstep
 from ..scene import Framing
 
+VECTOR_LANES = 16
+
 
 class View(NamedTuple):
     height: int
@@ -85,6 +87,14 @@ def span(low: float, high: float, limit: int) -> tuple[int, int]:
     """The pixels between two coordinates, clipped to 0..limit, as (first, one past the last)."""
     first = min(max(int(np.ceil(low)), 0), limit)
     return first, max(min(int(np.floor(high)) + 1, limit), first)
+
+
+@inline
+def in_whole_vectors(first: int, stop: int, limit: int) -> tuple[int, int]:
+    """A span widened to a multiple of the vector width: a scalar remainder costs more than the spare pixels."""
+    count = min((stop - first + VECTOR_LANES - 1) // VECTOR_LANES * VECTOR_LANES, limit)
+    first = min(first, limit - count)
+    return first, first + count
 
 
 @inline
