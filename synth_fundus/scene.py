@@ -169,7 +169,8 @@ class Labelling(NamedTuple):
     least_contrast_to_noise: float  # of a vessel that is labelled
     thinnest_radius: float
     tracing_key: int
-    traced_widening_px: float = 0.4  # of the radius, at DRIVE's scale
+    faint_widening_px: float = 0.3  # these two: what a tracer adds to a radius, at DRIVE's scale
+    clear_widening_px: float = 0.3
     traced_fov_margin: float = 0.0  # in aperture radii: real masks take in a few dark pixels
 
 

@@ -8,7 +8,18 @@ from ..scene import Camera, Labelling, Scene
 from ..streams import noise
 from .background import VEIL, Background
 from .optics import blur_at
-from .strokes import KIND, RADIUS, SECOND_INK, X, Y, cut_strokes, nearest_on_line, stroke_box, stroke_line
+from .strokes import (
+    CLARITY,
+    KIND,
+    RADIUS,
+    SECOND_INK,
+    X,
+    Y,
+    cut_strokes,
+    nearest_on_line,
+    stroke_box,
+    stroke_line,
+)
 from .view import View, to_aperture
 
 THINNEST_RADIUS_PX = 0.5  # keeps a label connected
@@ -19,10 +30,11 @@ TISSUE_CLUTTER = 0.008  # in log intensity: texture hides vessels as noise does
 TRACED_RADIUS_PX = 270.0
 WOBBLE_PX, WOBBLE_LENGTH_PX = 0.8, 7.0
 WIDTH_WOBBLE_PX = 0.4
+FAINT, CLEAR = 1.0, 14.0  # the clarity of a faint vessel and of a clear one
 
 
 def find_visible(scene: Scene, view: View, background: Background, nodes: np.ndarray) -> np.ndarray:
-    """Nodes that stand out from the noise, and all that lie upstream of one."""
+    """Nodes that stand out from the noise, and all that lie upstream of one. Fills in their clarity."""
     visible = np.zeros(len(nodes), np.bool_)
     _find_visible(
         scene.camera,
@@ -50,25 +62,22 @@ def _find_visible(
 ) -> None:
     optics = camera.optics
     for node in range(len(nodes) - 1, -1, -1):
-        if not visible[node]:
-            row = min(max(int(nodes[node, Y] / step), 0), planes.shape[1] - 1)
-            column = min(max(int(nodes[node, X] / step), 0), planes.shape[2] - 1)
-            light, veil = (planes[1, row, column], planes[VEIL, row, column] * camera.lighting.veil_colour[1])
-            radius = nodes[node, RADIUS]
-            u, v = to_aperture(view, nodes[node, X], nodes[node, Y])
-            blur = 0.5 * (
-                blur_at(optics.blur, optics.defocus_x, u) + blur_at(optics.blur, optics.defocus_y, v)
-            )
-            blur = length(blur / view.mm_per_px, 0.3)
-            spread = length(radius, 1.4 * blur)
-            signal = light * nodes[node, SECOND_INK] * radius / spread
-            # The eye averages noise over the vessel's width.
-            grain = camera.sensor.noise / 255 * np.sqrt((0.25 + 1.9 * (light + veil)) / max(spread, 0.7))
-            hidden_by = length(grain, length(TISSUE_CLUTTER * light, 0.3 / 255))
-            visible[node] = (
-                signal >= labelling.least_contrast_to_noise * hidden_by
-                and radius > NARROWEST_VISIBLE_RADIUS_PX
-            )
+        row = min(max(int(nodes[node, Y] / step), 0), planes.shape[1] - 1)
+        column = min(max(int(nodes[node, X] / step), 0), planes.shape[2] - 1)
+        light, veil = (planes[1, row, column], planes[VEIL, row, column] * camera.lighting.veil_colour[1])
+        radius = nodes[node, RADIUS]
+        u, v = to_aperture(view, nodes[node, X], nodes[node, Y])
+        blur = 0.5 * (blur_at(optics.blur, optics.defocus_x, u) + blur_at(optics.blur, optics.defocus_y, v))
+        blur = length(blur / view.mm_per_px, 0.3)
+        spread = length(radius, 1.4 * blur)
+        signal = light * nodes[node, SECOND_INK] * radius / spread
+        # The eye averages noise over the vessel's width.
+        grain = camera.sensor.noise / 255 * np.sqrt((0.25 + 1.9 * (light + veil)) / max(spread, 0.7))
+        hidden_by = length(grain, length(TISSUE_CLUTTER * light, 0.3 / 255))
+        nodes[node, CLARITY] = signal / hidden_by
+        visible[node] |= (
+            nodes[node, CLARITY] >= labelling.least_contrast_to_noise and radius > NARROWEST_VISIBLE_RADIUS_PX
+        )
         if visible[node] and parent[node] >= 0:
             visible[parent[node]] = True
 
@@ -90,14 +99,15 @@ def label_vessels(
 def _trace(points: np.ndarray, labelling: Labelling, view: View) -> None:
     """Move and widen the strokes by smooth functions of their place, so that they stay joined."""
     scale = np.sqrt(view.radius / TRACED_RADIUS_PX)
-    key, widening = labelling.tracing_key, labelling.traced_widening_px
+    key = labelling.tracing_key
     for number in range(len(points)):
         point = points[number]
         u, v = (point[X] / (WOBBLE_LENGTH_PX * scale), point[Y] / (WOBBLE_LENGTH_PX * scale))
         point[X] += scale * WOBBLE_PX * noise(key, u, v)
         point[Y] += scale * WOBBLE_PX * noise(key + 1, u, v)
-        wide = smoothstep(point[RADIUS] / (1.6 * scale))
-        point[RADIUS] += scale * (widening * wide + WIDTH_WOBBLE_PX * noise(key + 2, 0.7 * u, 0.7 * v))
+        clear = smoothstep((point[CLARITY] - FAINT) / (CLEAR - FAINT))
+        widening = lerp(labelling.faint_widening_px, labelling.clear_widening_px, clear)
+        point[RADIUS] += scale * (widening + WIDTH_WOBBLE_PX * noise(key + 2, 0.7 * u, 0.7 * v))
 
 
 @kernel

@@ -73,7 +73,12 @@ def _filter_across(source: np.ndarray, taps: np.ndarray, padded: np.ndarray, tar
     for column in range(width):
         target[column] = weights[column] * padded[column]
     for tap in range(1, len(taps), 2):  # two at a time halves the memory traffic
-        weights, next_weights, shifted, next_shifted = taps[tap], taps[tap + 1], padded[tap:], padded[tap + 1 :]
+        weights, next_weights, shifted, next_shifted = (
+            taps[tap],
+            taps[tap + 1],
+            padded[tap:],
+            padded[tap + 1 :],
+        )
         for column in range(width):
             total = target[column] + weights[column] * shifted[column]
             target[column] = total + next_weights[column] * next_shifted[column]
@@ -85,7 +90,9 @@ def _slot(ring: np.ndarray, row: int, height: int) -> int:
 
 
 @kernel
-def _filter(plane: np.ndarray, down: np.ndarray, across: np.ndarray, ring: np.ndarray, padded: np.ndarray) -> None:
+def _filter(
+    plane: np.ndarray, down: np.ndarray, across: np.ndarray, ring: np.ndarray, padded: np.ndarray
+) -> None:
     """Rows that have been filtered across wait in `ring`, which is small enough to stay in the cache."""
     height, width = plane.shape
     margin = len(down) // 2

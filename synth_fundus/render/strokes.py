@@ -9,7 +9,8 @@ from .view import span
 LONGEST_STROKE_PX = 9.0
 # Columns of the node table that strokes are cut from, and of each end of a stroke.
 # An appearance gives the two inks and the streak along the middle their meaning.
-COLUMNS = X, Y, RADIUS, KIND, FIRST_INK, SECOND_INK, STREAK = range(7)
+# Clarity is contrast over noise.
+COLUMNS = X, Y, RADIUS, KIND, FIRST_INK, SECOND_INK, STREAK, CLARITY = range(8)
 Line = tuple[Real, Real, Real, Real, Real]  # start, run, and the inverse square of its length
 
 

@@ -91,7 +91,7 @@ def span(low: float, high: float, limit: int) -> tuple[int, int]:
 
 @inline
 def in_whole_vectors(first: int, stop: int, limit: int) -> tuple[int, int]:
-    """A span widened to a multiple of the vector width: a scalar remainder costs more than the spare pixels."""
+    """Widened to a multiple of the vector width: a scalar remainder costs more than spare pixels do."""
     count = min((stop - first + VECTOR_LANES - 1) // VECTOR_LANES * VECTOR_LANES, limit)
     first = min(first, limit - count)
     return first, first + count

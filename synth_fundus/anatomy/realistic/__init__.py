@@ -13,9 +13,10 @@ from .vessels import draw_vessels
 # Labels then hold about as much centreline as DRIVE's do, at its scale and noise.
 VISIBLE_CONTRAST_TO_NOISE = 1.5
 LOOSEST_FOV = 0.009  # of its radius
-# Tracers keep inside a crisp edge (CHASE_DB1, HRF) and take in a blurred one (DRIVE).
-CRISP_BLUR_UM, SOFT_BLUR_UM = 8.0, 14.0
-CRISP_WIDENING_PX, SOFT_WIDENING_PX = -0.4, 0.45
+# Tracers draw the core of a faint vessel. Of a clear one they take in the edge, as far as it is blurred.
+FAINT_WIDENING_PX = -0.2
+CLEAR_WIDENING_PX = (-0.15, 0.6)  # in a crisp photograph (HRF) and in a soft one (DRIVE)
+CRISP_BLUR_UM, SOFT_BLUR_UM = 6.0, 15.0
 
 
 def draw(config: Config, drawn: Mapping[str, float], eye: str, centre: str, stream: Stream) -> Scene[Tissue]:
@@ -23,7 +24,8 @@ def draw(config: Config, drawn: Mapping[str, float], eye: str, centre: str, stre
     values = under_conditions(drawn, conditions)
     disc = draw_disc(values, stream.branch("disc"))
     tissue = draw_tissue(values, stream.branch("tissue"))
-    vessels = draw_vessels(values, disc, stream.branch("vessels"))
+    healthy_disc = disc._replace(cup_ratio=drawn["cup_disc_ratio"])  # no disease moves a vessel
+    vessels = draw_vessels(values, healthy_disc, stream.branch("vessels"))
     camera = draw_camera(values, eye, centre, disc, tissue.colour, stream.branch("camera"), conditions)
     return Scene(
         vessels=vessels,
@@ -42,12 +44,14 @@ def draw(config: Config, drawn: Mapping[str, float], eye: str, centre: str, stre
 
 
 def _draw_labelling(values: Mapping[str, float], stream: Stream) -> Labelling:
-    softness = min(max((values["field_deg"] - 32) / 11, 0.0), 1.0)
-    widening = CRISP_WIDENING_PX + (SOFT_WIDENING_PX - CRISP_WIDENING_PX) * softness
+    softness = min(max((values["blur_um"] - CRISP_BLUR_UM) / (SOFT_BLUR_UM - CRISP_BLUR_UM), 0.0), 1.0)
+    crisp, soft = CLEAR_WIDENING_PX
+    habit = stream.uniform(-0.08, 0.08)
     return Labelling(
         least_contrast_to_noise=VISIBLE_CONTRAST_TO_NOISE,
         thinnest_radius=0.0,
         tracing_key=stream.key(),
-        traced_widening_px=widening + stream.uniform(-0.1, 0.1),
+        faint_widening_px=FAINT_WIDENING_PX + habit,
+        clear_widening_px=crisp + (soft - crisp) * softness + habit,
         traced_fov_margin=stream.uniform(0, LOOSEST_FOV),
     )

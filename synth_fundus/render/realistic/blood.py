@@ -31,6 +31,8 @@ def ink_blood(graph: VesselGraph, tissue: Tissue, disc: Disc, nodes: np.ndarray)
         # Vessels dip in and out of the nerve-fibre layer, the small ones most.
         absorbance *= 1 + (0.12 + 0.3 * bump(radius / 0.025)) * noise(tissue.key + kind, 2.2 * x, 2.2 * y)
         absorbance *= 1 + 0.2 * noise(tissue.key + 6 + kind, 0.45 * x, 0.45 * y)
+        # The pigment behind them, which both kinds share, changes how they look from place to place.
+        red *= 1 + 0.5 * noise(tissue.key + 9, 0.25 * x, 0.25 * y)
         # On the disc, more of the light has passed through them twice.
         on_disc = bump(length(x - disc.x, y) / disc.half_width)
         absorbance *= 1 + 0.7 * on_disc
