@@ -128,7 +128,10 @@ def _anatomy_sets(options: Options) -> list[CaseSet]:
         )
     files = list_images(options.data, {*IMAGE_SUFFIXES, ".csv"}) if options.data else []
     keys = [key for key, public in ANATOMY_SETS.items() if public.task == options.task]
-    return [anatomy_set(files, key, "tuning" if options.tuning else "test") for key in keys]
+    scored = [anatomy_set(files, key, "tuning" if options.tuning else "test") for key in keys]
+    if options.data and not any(cases.loaders for cases in scored):
+        raise BenchmarkError(f"{options.data}: {scored[0].notes[0]} Or name no data to score synthetic eyes.")
+    return scored
 
 
 def _vessel_sets(options: Options) -> tuple[CaseSet, list[CaseSet]]:

@@ -81,7 +81,7 @@ def _settings(options: Options, plan: Plan) -> dict[str, Any]:
         "recipe": asdict(plan.recipe),
         "experiments": [asdict(experiment) for experiment in plan.experiments],
         "seeds": list(range(options.first_seed, options.first_seed + options.seeds)),
-        "batch_size": plan.recipe.patches(),
+        "batch_size": plan.recipe.batch_size,
         "patch_px": plan.recipe.patch_px,
         "threshold": THRESHOLD,
         "scored_sets": [cases.title for cases in plan.scored],

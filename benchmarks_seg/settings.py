@@ -18,13 +18,14 @@ class Recipe:
     steps: int
     field_px: int = 540  # every photograph is scaled until its field of view is this wide
     flatten: bool = True  # remove illumination and even out contrast
-    augmentation: Literal["strong", "basic"] = "strong"
+    augmentation: Literal["strong", "basic", "uneven"] = "strong"
     optimizer: Literal["muon", "adamw"] = "muon"
     learning_rate: float = 0.025
     dice_weight: float = 0.5  # of the soft Dice loss, beside cross-entropy
     label_style: str = "traced"  # of the synthetic photographs
     average_flips: bool = True  # predict on the four mirror images
     task: str = "vessels"
+    batch_size: int = BATCH_SIZE
     patch_px: int = PATCH_PX
     background_px: float = 12  # σ of the local mean that flattening removes
     gain: float = 0  # grey levels for a unit of log intensity; 0 evens out each photograph's contrast
@@ -33,9 +34,9 @@ class Recipe:
     focus_share: float = 0  # of the patches, which show what the task is about
     new_photographs: int = 1  # generated for every batch's worth of synthetic patches
 
-    def patches(self, standard_patches: int = BATCH_SIZE) -> int:
-        """How many of this recipe's patches hold as many pixels as so many of PATCH_PX."""
-        return standard_patches * PATCH_PX**2 // self.patch_px**2
+    def patches(self, share: int) -> int:
+        """How many of a batch make up an experiment's share of it."""
+        return share * self.batch_size // BATCH_SIZE
 
 
 @dataclass(frozen=True)
@@ -84,52 +85,48 @@ PROFILES = {
 }
 
 
-def _synthetic_only(recipe: Recipe, network: str, **settings: Any) -> dict[str, Profile]:
-    standard = Profile(recipe, (Experiment("synthetic", BATCH_SIZE, network),), settings=settings)
-    return {"quick": replace(standard, recipe=replace(recipe, steps=400)), "standard": standard}
+def _synthetic_only(recipe: Recipe, **settings: Any) -> dict[str, Profile]:
+    standard = Profile(recipe, (Experiment("synthetic", BATCH_SIZE, "deep"),), settings=settings)
+    return {"quick": replace(standard, recipe=replace(recipe, steps=600)), "standard": standard}
 
+
+# Small batches and many steps learn more in the same time than BATCH_SIZE does.
+_ANATOMY = Recipe(
+    steps=2000, learning_rate=0.015, dice_weight=0, mirror_border=False, batch_size=6, patch_px=192
+)
+# Disc and macula are broad patches of light and dark, which flattening must leave in.
+_BROAD = replace(_ANATOMY, upright=True, new_photographs=2)
 
 TASK_PROFILES = {
     "vessels": PROFILES,
     "artery-vein": _synthetic_only(
-        Recipe(steps=2400, task="artery-vein", patch_px=256, dice_weight=0, mirror_border=False),
-        "deep",
+        replace(_ANATOMY, task="artery-vein", steps=3200, field_px=448, augmentation="uneven"),
+        field_deg=(42, 60),  # zooming covers the narrower fields
     ),
     "disc-cup": _synthetic_only(
-        Recipe(
-            steps=2000,
+        replace(
+            _BROAD,
             task="disc-cup",
             field_px=320,
             background_px=64,
             gain=64,
-            upright=True,
-            mirror_border=False,
+            batch_size=12,
+            patch_px=128,
             focus_share=0.7,
-            new_photographs=4,
+            dice_weight=0.5,
         ),
-        "default",
         size=(288, 336),
         aperture_fill=(1.01, 1.05),
         field_deg=(28, 55),
-        cup_disc_ratio=(0.25, 0.85),
+        cup_disc_ratio=(0.3, 0.88),
+        exposure=(0.4, 1.1),
     ),
     "landmarks": _synthetic_only(
-        Recipe(
-            steps=2000,
-            task="landmarks",
-            field_px=192,
-            patch_px=192,
-            background_px=24,
-            gain=96,
-            upright=True,
-            mirror_border=False,
-            focus_share=1,
-            new_photographs=4,
-        ),
-        "deep",
+        replace(_BROAD, task="landmarks", field_px=192, background_px=24, gain=96, focus_share=1),
         size=(224, 272),
         aperture_fill=(0.92, 1.1),
         disease_share=0.7,
+        macula_contrast=(0, 1.3),  # a swollen macula is not dark
     ),
 }
 

@@ -18,7 +18,9 @@ from benchmarks_seg.training.inputs import network_input, soft_mask
 from synth_fundus import Sample
 
 RULED_OUT = -20  # a logit
-EDGE_PX = 7  # round the chosen region, at the network's scale, in which probabilities stay as they are
+# Lengths are at the network's scale.
+SMOOTHING_PX = 1.5  # σ; real outlines have no finer detail
+EDGE_PX = 7  # round the chosen region, in which probabilities stay as they are
 
 
 class DiscCup(AnatomyTask):
@@ -36,8 +38,9 @@ class DiscCup(AnatomyTask):
 
     def answer(self, logits: np.ndarray, fov: np.ndarray) -> np.ndarray:
         """An eye has one disc, and its one cup lies inside it."""
-        disc = _surest_region(np.where(soft_mask(fov, logits.shape[1:]) > 0, logits[0], RULED_OUT))
-        cup = _surest_region(np.minimum(logits[1], disc))
+        disc, cup = (cv2.GaussianBlur(part, (0, 0), SMOOTHING_PX) for part in logits)
+        disc = _surest_region(np.where(soft_mask(fov, disc.shape) > 0, disc, RULED_OUT))
+        cup = _surest_region(np.minimum(cup, disc))
         maps = np.stack([probability_map(part, fov.shape) * fov for part in (disc, cup)])
         np.minimum(maps[0], maps[1], out=maps[1])
         return maps

@@ -14,6 +14,8 @@ from benchmarks_seg.training.inputs import NEUTRAL
 def colour_augmentation(recipe: Recipe) -> A.Compose:
     if recipe.augmentation == "basic":  # the paper's: brightness, contrast and noise
         return A.Compose([A.RandomBrightnessContrast(p=1), SensorNoise(8, recipe.patch_px, p=1)])
+    if recipe.augmentation == "uneven":  # keeps the differences of hue between neighbouring vessels
+        return A.Compose([UnevenGain(p=0.9), SensorNoise(5, recipe.patch_px, p=0.3)])
     return A.Compose(
         [
             ChannelMix(p=0.9),
@@ -35,6 +37,20 @@ class ChannelMix(A.ImageOnlyTransform):
 
     def apply(self, image: np.ndarray, matrix: np.ndarray, **_: Any) -> np.ndarray:
         return cv2.transform(image, matrix)
+
+
+class UnevenGain(A.ImageOnlyTransform):
+    """Contrast that drifts across a patch, most of all in red, which is often near clipping."""
+
+    def get_params(self) -> dict[str, Any]:
+        random = self.random_generator
+        overall = random.uniform((-0.9, 0, -1), (0.3, 0, 0.3)) + random.uniform(-0.3, 0.3)
+        drift = random.normal(0, (0.4, 0, 0.2), (3, 3, 3)) + random.normal(0, 0.2, (3, 3, 1))
+        return {"gains": np.exp(overall + drift).astype(np.float32)}
+
+    def apply(self, image: np.ndarray, gains: np.ndarray, **_: Any) -> np.ndarray:
+        uneven = (image - np.float32(NEUTRAL)) * cv2.resize(gains, image.shape[1::-1])
+        return cv2.addWeighted(uneven, 1, uneven, 0, NEUTRAL, dtype=cv2.CV_8U)
 
 
 class SensorNoise(A.ImageOnlyTransform):

@@ -85,6 +85,17 @@ def test_balanced_accuracy_weighs_both_kinds_alike():
     assert scores["balanced_accuracy"] == 0.625
 
 
+def test_a_doubtful_branch_takes_the_kind_of_its_trunk_and_a_crossing_vein_keeps_its_own():
+    logits = np.zeros((2, 80, 200), np.float32)
+    logits[1] = -9
+    logits[1, 40:42] = logits[1, :, 30:32] = 9
+    logits[0, 40:42] = np.linspace(3, -0.5, 200)
+    logits[0, :, 30:32] = -2
+    artery = TASKS["artery-vein"].answer(logits, np.ones((80, 200), bool)) >= 0.5
+    assert artery[40:42, 32:].all()
+    assert not artery[:, 30:32].any()
+
+
 def test_one_disc_is_kept_with_its_cup_inside():
     logits = np.full((2, 64, 64), -5, np.float32)
     logits[0, 10:30, 10:30] = logits[:, 50:56, 50:56] = logits[1, 20:40, 10:20] = 5
@@ -94,7 +105,7 @@ def test_one_disc_is_kept_with_its_cup_inside():
     answer = task.answer(logits, np.ones((64, 64), bool))
     scores = task.evaluate([(Label("a", label, label.shape), answer)]).scores
     assert [scores[key] for key in ("disc_dice", "cup_dice", "ratio_error")] == pytest.approx(
-        [1, 2 / 3, 0.25]
+        [1, 2 / 3, 0.25], abs=0.06
     )
 
 
@@ -130,7 +141,7 @@ def test_upright_patches_keep_the_fovea_beside_the_disc():
     profile = TASK_PROFILES["landmarks"]["standard"]
     settings = {**profile.settings, "centre": "macula", "field_deg": 60}
     _, targets, _ = Batches([], profile.experiments[0], profile.recipe, "realistic", 0, settings)[0]
-    assert len(targets) == profile.recipe.patches()
+    assert len(targets) == profile.recipe.batch_size
     for spots in targets:
         disc, fovea = (np.array(cv2.minMaxLoc(spots[..., place].copy())[3]) for place in (0, 1))
         across, down = abs(disc - fovea)
@@ -169,3 +180,4 @@ def test_options_of_the_vessel_task_are_refused_for_the_others(refusal, tmp_path
     assert "choose from quick, standard" in refusal(*command, "--profile", "paper")
     assert "choose from synthetic" in refusal(*command, "--experiments", "mixed")
     assert "leave out --train-on" in refusal(*command, "--train-on", tmp_path)
+    assert "IDRiD's test images or their labels were not found" in refusal(*command, "--data", tmp_path)
