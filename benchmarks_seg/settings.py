@@ -119,7 +119,7 @@ TASK_PROFILES = {
         aperture_fill=(1.01, 1.05),
         field_deg=(28, 55),
         cup_disc_ratio=(0.3, 0.88),
-        exposure=(0.4, 1.1),
+        exposure=(0.4, 1.25),
     ),
     "landmarks": _synthetic_only(
         replace(_BROAD, task="landmarks", field_px=192, background_px=24, gain=96, focus_share=1),

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from benchmarks_seg.data.files import DataFile
+from benchmarks_seg.data.files import IMAGE_SUFFIXES, DataFile
 from benchmarks_seg.errors import BenchmarkError
 from synth_fundus.photographs import as_rgb, upright_pixels
 
@@ -52,3 +52,7 @@ def _read_pixels(file: DataFile) -> np.ndarray:
             return upright_pixels(Image.open(stream))
         except Image.DecompressionBombError as error:
             raise BenchmarkError(f"{file.path} has more than 178 million pixels; scale it down") from error
+        except Image.UnidentifiedImageError as error:
+            if file.suffix in IMAGE_SUFFIXES:
+                raise  # as damage
+            raise BenchmarkError(f"{file.path} is in no known format; save it as PNG or JPEG") from error

@@ -17,10 +17,7 @@ from benchmarks_seg.training.inference import probability_map
 from benchmarks_seg.training.inputs import network_input, soft_mask
 from synth_fundus import Sample
 
-RULED_OUT = -20  # a logit
-# Lengths are at the network's scale.
-SMOOTHING_PX = 1.5  # σ; real outlines have no finer detail
-EDGE_PX = 7  # round the chosen region, in which probabilities stay as they are
+SMOOTHING_PX = 1.5  # σ at the network's scale; real outlines have no finer detail
 
 
 class DiscCup(AnatomyTask):
@@ -39,7 +36,7 @@ class DiscCup(AnatomyTask):
     def answer(self, logits: np.ndarray, fov: np.ndarray) -> np.ndarray:
         """An eye has one disc, and its one cup lies inside it."""
         disc, cup = (cv2.GaussianBlur(part, (0, 0), SMOOTHING_PX) for part in logits)
-        disc = _surest_region(np.where(soft_mask(fov, disc.shape) > 0, disc, RULED_OUT))
+        disc = _surest_region(np.where(soft_mask(fov, disc.shape) > 0, disc, np.minimum(disc, -1)))
         cup = _surest_region(np.minimum(cup, disc))
         maps = np.stack([probability_map(part, fov.shape) * fov for part in (disc, cup)])
         np.minimum(maps[0], maps[1], out=maps[1])
@@ -85,5 +82,6 @@ def _surest_region(logits: np.ndarray) -> np.ndarray:
     if count == 1:
         return logits
     surest = regions == np.bincount(regions.ravel(), logits.clip(0).ravel()).argmax()
-    near = cv2.dilate(surest.view(np.uint8), np.ones((EDGE_PX, EDGE_PX), np.uint8)).view(bool)
-    return np.where(surest | near & (regions == 0), logits, RULED_OUT)
+    # A slope, since enlarging a cliff would ring and raise specks beside it.
+    distance = cv2.distanceTransform((~surest).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    return np.where(surest, logits, np.minimum(logits, 0.9 - distance))

@@ -101,10 +101,16 @@ def test_what_cannot_be_a_photograph_is_refused(eye):
 def test_unreadable_files_do_not_stop_the_rest(eye, cli, drawn, tmp_path):
     drawn.save(tmp_path / "good.png", strip(eye, 200))
     (tmp_path / "cut.png").write_bytes((tmp_path / "good.png").read_bytes()[:999])
-    photos = [tmp_path / name for name in ("cut.png", "absent.png", "good.png")]
+    (tmp_path / "scan.dcm").write_text("DICM")
+    photos = [tmp_path / name for name in ("cut.png", "absent.png", "scan.dcm", "good.png")]
     result = cli("predict", *photos, "--out", tmp_path / "out", *VESSELS_ONLY)
     assert result.exit_code == 1
-    for expected in ("cut.png is cut off", "absent.png cannot be opened", "2 of 3"):
+    for expected in (
+        "cut.png is cut off",
+        "absent.png cannot be opened",
+        "scan.dcm is in no known format",
+        "3 of 4",
+    ):
         assert expected in result.stderr
     assert [path.name for path in (tmp_path / "out/vessels").iterdir()] == ["good.png"]
 
