@@ -149,6 +149,7 @@ class Optics(NamedTuple):
 class Sensor(NamedTuple):
     noise: float  # levels of 255
     colour_noise: float  # against that noise
+    blue_noise: float  # against that of green
     streak: float  # how much a pixel's noise leaks into the next along the row
     black: float  # levels of 255
     sharpening: float

@@ -115,7 +115,8 @@ def _draw_optics(drawn: Mapping[str, float], artefacts: Collection[str], stream:
 def _draw_sensor(drawn: Mapping[str, float], stream: Stream) -> Sensor:
     return Sensor(
         noise=drawn["noise_levels"],
-        colour_noise=stream.uniform(0.3, 0.9),
+        colour_noise=stream.uniform(0.3, 1.3),
+        blue_noise=1.2 + 3 * max(0.0, 0.7 - drawn["blue_gain"]),
         streak=stream.uniform(0, 0.7),
         black=max(0.0, stream.uniform(-4, 10)),
         sharpening=drawn["sharpening"],

@@ -12,7 +12,7 @@ from .view import View, to_aperture
 
 MID_TONE = 0.4  # where the noise setting holds
 DARK_NOISE = 0.25  # noise variance in the black, against that in the mid-tone
-CHANNEL_NOISE = (0.85, 1.0, 1.2)
+RED_NOISE = 0.85  # against that of green
 _BYTE_SUM_MEAN, _BYTE_SUM_SD = 255.0, 104.5  # of two random bytes
 
 
@@ -80,7 +80,7 @@ def expose(
             line, grain, next_grain = (planes[channel, row], noise[channel], noise[channel, 1:])
             veil_colour, deviation = (
                 f32(lighting.veil_colour[channel]),
-                f32(spread * CHANNEL_NOISE[channel]),
+                f32(spread * (RED_NOISE, 1.0, sensor.blue_noise)[channel]),
             )
             shift_u = f32(optics.red_aperture_x if channel == 0 else 0.0)
             shift_v = f32(optics.red_aperture_y if channel == 0 else 0.0)

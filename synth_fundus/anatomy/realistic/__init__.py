@@ -11,11 +11,11 @@ from .tissue import draw_disc, draw_tissue
 from .vessels import draw_vessels
 
 # Labels then hold about as much centreline as DRIVE's do, at its scale and noise.
-VISIBLE_CONTRAST_TO_NOISE = 1.5
-LOOSEST_FOV = 0.009  # of its radius
+VISIBLE_CONTRAST_TO_NOISE = 1.15
+LOOSEST_FOV = 0.013  # of its radius
 # Tracers draw the core of a faint vessel. Of a clear one they take in the edge, as far as it is blurred.
-FAINT_WIDENING_PX = -0.2
-CLEAR_WIDENING_PX = (-0.15, 0.6)  # in a crisp photograph (HRF) and in a soft one (DRIVE)
+FAINT_WIDENING_PX = -0.18
+CLEAR_WIDENING_PX = (-0.35, 0.55)  # in a crisp photograph (HRF) and in a soft one (DRIVE)
 CRISP_BLUR_UM, SOFT_BLUR_UM = 6.0, 15.0
 
 

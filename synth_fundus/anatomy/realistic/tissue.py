@@ -11,7 +11,7 @@ DISC_HEIGHT_OVER_WIDTH = 1.88 / 1.77  # Quigley 1990
 
 BLOND, DARK = (1.0, 0.53, 0.27), (0.66, 0.30, 0.15)
 # A blond choroid is red vessels on pale sclera; a dark one is orange vessels between brown pigment.
-BLOND_CHOROID, DARK_CHOROID = (-0.02, -0.15, -0.04), (0.15, 0.035, 0.0)
+BLOND_CHOROID, DARK_CHOROID = (-0.03, -0.3, -0.07), (0.15, 0.035, 0.0)
 
 
 def _blend(a: Colour, b: Colour, t: float) -> Colour:
@@ -56,13 +56,13 @@ def _draw_disc_look(drawn: Mapping[str, float], stream: Stream) -> DiscLook:
 
 def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
     pigmentation = drawn["pigmentation"]
-    choroid = _blend(BLOND_CHOROID, DARK_CHOROID, min(1.0, 2.2 * pigmentation))
+    choroid = _blend(BLOND_CHOROID, DARK_CHOROID, min(1.0, 1.7 * pigmentation))
     showing = drawn["choroid_contrast"]
     return Tissue(
         colour=_blend(BLOND, DARK, pigmentation),
         choroid_tint=_blend((0.0, 0.0, 0.0), choroid, showing * showing),
-        choroid_width=stream.uniform(0.17, 0.32),
-        choroid_softness=stream.uniform(),
+        choroid_width=stream.uniform(0.15, 0.32),
+        choroid_softness=stream.uniform() * (0.4 + 0.6 * pigmentation),
         pigmentation=pigmentation,
         mottle=math.sqrt(drawn["texture"]) * stream.uniform(0.7, 1.3),
         grain=drawn["texture"] * stream.uniform(0.7, 1.3),
@@ -72,11 +72,12 @@ def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
         vessel_contrast=drawn["vessel_contrast"],
         artery_contrast=stream.uniform(0.6, 0.92),
         vessel_red=stream.uniform(0.18, 0.48) + 0.2 * pigmentation,
-        vessel_blue=stream.uniform(0.35, 0.8),
+        # A camera that starves blue has subtracted green from it, and with that the vessels.
+        vessel_blue=stream.uniform(0.4, 0.8) - stream.uniform(0, 1.2) * max(0.0, 0.8 - drawn["blue_gain"]),
         central_reflex=drawn["central_reflex"],
-        reflex_width=stream.uniform(0.2, 0.45),
+        reflex_width=stream.uniform(0.22, 0.5),
         roundness=stream.uniform(0.7, 1.0),
-        scatter=stream.uniform(0.008, 0.026),
+        scatter=stream.uniform(0.002, 0.022),
         disc=_draw_disc_look(drawn, stream),
         key=stream.key(),
     )

@@ -16,12 +16,11 @@ NASAL_LENGTH_MM = 9.5
 MACULAR_BRANCHES = ((3.4, 48), (2.3, 82), (0.9, 118), (-0.5, 152))
 PERIPHERAL_FLOW = 90.0  # of a trunk that runs on beyond any field, in nodes' worth
 MACULAR_FLOW = 3.0  # of a vessel that ends in the macula's dense capillaries
-DISC_TWIGS = 2  # in each half, tried across the temporal rim
 STEERING = 0.25  # how much of the turn towards a waypoint is made in one step
 
 
 def lay_trunks(forest: Forest, disc: Disc, stream: Stream) -> None:
-    entry_x = disc.x + disc.half_width * disc.cup_ratio * stream.uniform(-0.1, 0.8)
+    entry_x = disc.x + disc.half_width * disc.cup_ratio * stream.uniform(-0.1, 0.6)
     entry_y = stream.uniform(-0.1, 0.1)
     roots = {
         kind: add_node(
@@ -67,12 +66,9 @@ def _lay_half(forest: Forest, disc: Disc, roots: dict[int, int], side: int, stre
             aim = side * (stream.uniform(158, 168) + 12 * turn)
             _lay(forest, start, _ray(forest, start, aim, stream.uniform(1.8, 3.4), stream), MACULAR_FLOW)
 
-    for _ in range(DISC_TWIGS):
-        vessel = arcades[_either_order(stream)[0]]
-        start = vessel[stream.below(5)]
-        if forest.children[start] == 1:
-            aim = side * stream.uniform(135, 175)
-            _lay(forest, start, _ray(forest, start, aim, stream.uniform(0.8, 2.0), stream))
+    for arcade in arcades.values():  # a twig of each crosses the temporal rim
+        start, aim = arcade[2 + stream.below(3)], side * stream.uniform(150, 168)
+        _lay(forest, start, _ray(forest, start, aim, stream.uniform(0.7, 1.6), stream))
 
     kinds = _either_order(stream)
     for turn, (start_x, bearing) in enumerate(MACULAR_BRANCHES):

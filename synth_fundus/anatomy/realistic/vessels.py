@@ -15,10 +15,9 @@ from .trunks import lay_trunks
 # Flow goes as the calibre to this power at forks of the larger vessels; PMC6024667.
 ARTERY_EXPONENT, VEIN_EXPONENT = 2.6, 2.0
 # The calibres that the trees taper to. The vein's is larger, as its lower exponent thins it sooner.
-ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM = 0.005, 0.0105
+ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM = 0.004, 0.0088
 MACULAR_DEMAND, MACULAR_DEMAND_MM = 2.2, 3.2  # the macula takes this much more blood, within this radius
 AVASCULAR_RADIUS_MM = 0.25
-CALIBRE_PLAY = 0.14
 TAPER_MM = 0.6
 
 
@@ -39,7 +38,7 @@ def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> Vess
     _taper_tips(graph, np.zeros(count))
     _balance_forks(graph, disc.x, np.zeros((count, 4)))
     _wind(graph, drawn["tortuosity"], stream.key(), np.zeros((count, 8)))
-    _vary_calibre(graph, drawn["beading"], stream.key())
+    _bead(graph, drawn["beading"], stream.key())
     for array in graph:
         array.flags.writeable = False
     return graph
@@ -133,8 +132,8 @@ def _wind(graph: VesselGraph, tortuosity: float, key: int, work: np.ndarray) -> 
             across_x[node], across_y[node] = -along_y, along_x
         turn = phase[node]
         swing = noise(key, turn, vessel[node]) + 0.3 * noise(key + 1, 2.1 * turn, vessel[node])
-        temper = exp(0.7 * jitter(key, int(vessel[node])) + 0.6 * noise(key + 2, 0.2 * turn, vessel[node]))
-        swing *= (0.05 + 0.07 * bend) * tortuosity * temper * smoothstep(turn)
+        temper = exp(0.5 * jitter(key, int(vessel[node])) + 0.4 * noise(key + 2, 0.2 * turn, vessel[node]))
+        swing *= (0.03 + 0.115 * bend) * tortuosity * temper * smoothstep(0.7 * turn)
         shift_x[node] = carried_x[node] + swing * across_x[node]
         shift_y[node] = carried_y[node] + swing * across_y[node]
     for node in range(len(xy)):
@@ -144,12 +143,11 @@ def _wind(graph: VesselGraph, tortuosity: float, key: int, work: np.ndarray) -> 
 
 
 @kernel
-def _vary_calibre(graph: VesselGraph, beading: float, key: int) -> None:
-    """Every vessel varies a little. Beading swells and pinches the larger veins, in stretches."""
-    for node in range(len(graph.radius)):
-        x, y = graph.xy[node, 0], graph.xy[node, 1]
-        graph.radius[node] *= 1 + CALIBRE_PLAY * noise(key + 1 + graph.kind[node], 1.6 * x, 1.6 * y)
-        if beading and graph.kind[node] == VEIN:
+def _bead(graph: VesselGraph, beading: float, key: int) -> None:
+    """Swell and pinch the larger veins, in stretches."""
+    for node in range(len(graph.radius) if beading else 0):
+        if graph.kind[node] == VEIN:
+            x, y = graph.xy[node, 0], graph.xy[node, 1]
             affected = smoothstep(0.6 + 2 * noise(key, 0.5 * x, 0.5 * y)) * smoothstep(
                 graph.radius[node] / 0.04
             )
