@@ -1,0 +1,1 @@
+"""How fast the package is on this machine: `python -m synth_fundus.speed`."""
