@@ -22,7 +22,7 @@ from synth_fundus.photographs import as_rgb, derive_fov, field_diameter_px, upri
 Photograph = str | os.PathLike[str] | Image.Image | np.ndarray | DataFile
 
 MIN_FIELD_SHARE = 0.25  # of the frame's longer side; the whole frame is scaled with its field
-MIN_CONFIDENCE = 0.1  # below this a landmark is taken to be hidden or outside the field
+MIN_CONFIDENCE = 0.2  # below this a landmark is taken to be hidden or outside the field
 
 
 @dataclass(eq=False)
