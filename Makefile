@@ -13,6 +13,7 @@ test: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/python -c "import synth_fundus; synth_fundus.generate(label_style='traced')"
 	$(BIN)/pytest -n 2
 

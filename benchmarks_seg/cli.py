@@ -78,6 +78,22 @@ def run(out: Path | None, experiments: str, config: Path | None, **choices: Any)
 
 
 @main.command()
+@click.argument("name", type=click.Choice(["few-images", "ablation"]))
+@data_option(type=EXISTING, required=True, help="Folder with the public sets, packed or not.")
+@click.option("--out", type=FOLDER, help="Folder for the runs and study.md.  [default: runs/NAME]")
+@click.option("--profile", type=click.Choice(["quick", "standard"]), default="quick")
+@click.option("--steps", type=click.IntRange(1), help="Training steps, in place of the profile's.")
+@click.option("--seeds", type=click.IntRange(1), default=1, help="How often to train each experiment.")
+def study(name: str, out: Path | None, **choices: Any) -> None:
+    """What synthetic data adds to 1, 2, 5 and 20 real images, or what each family of effects contributes."""
+    from benchmarks_seg.plan import Options
+    from benchmarks_seg.report.terminal import print_tables
+    from benchmarks_seg.studies import STUDIES
+
+    print_tables([STUDIES[name](Options(out or Path("runs", name), **choices), say)])
+
+
+@main.command()
 @click.argument("photos", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
 @click.option("--out", type=FOLDER, required=True, help="Folder for the results; nothing in it is replaced.")
 @click.option(

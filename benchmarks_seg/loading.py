@@ -11,13 +11,13 @@ from tqdm import tqdm
 
 from benchmarks_seg.data.cases import AnatomyCase, Case, CaseSet
 from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.inputs import network_input
 from benchmarks_seg.plan import Plan
 from benchmarks_seg.report.figures import thumbnail
 from benchmarks_seg.scoring.evaluator import Evaluation, evaluate
 from benchmarks_seg.settings import Recipe
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.tasks.base import Source
-from benchmarks_seg.training.inputs import network_input
 
 READERS = 2  # decoders release the GIL; each reader holds a full-size photograph
 

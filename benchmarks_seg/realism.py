@@ -14,8 +14,8 @@ from benchmarks_seg.data.files import list_images
 from benchmarks_seg.data.layouts import public_set
 from benchmarks_seg.data.synthetic import synthetic_case
 from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.inputs import LOG_INTENSITY, resize, soft_mask
 from benchmarks_seg.report.tables import NO_FIGURE, Table
-from benchmarks_seg.training.inputs import LOG_INTENSITY, resize, soft_mask
 from synth_fundus.photographs import field_diameter_px
 
 SYNTHETIC_COUNT = 20

@@ -11,6 +11,7 @@ from torch import nn
 
 import synth_fundus
 from benchmarks_seg.data.synthetic import synthetic_case
+from benchmarks_seg.inputs import network_input
 from benchmarks_seg.loading import ScoredSet, load_data
 from benchmarks_seg.plan import Options, Plan, make_plan
 from benchmarks_seg.report.figures import Gallery, marked_overlay, thumbnail
@@ -21,7 +22,6 @@ from benchmarks_seg.storage import check_folder, claim_folder, write_json
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.training.device import choose_device
 from benchmarks_seg.training.inference import logit_maps
-from benchmarks_seg.training.inputs import network_input
 from benchmarks_seg.training.networks import count_parameters
 from benchmarks_seg.training.patches import Batches
 from benchmarks_seg.training.trainer import train

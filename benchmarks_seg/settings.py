@@ -100,7 +100,7 @@ _BROAD = replace(_ANATOMY, upright=True, new_photographs=2)
 TASK_PROFILES = {
     "vessels": PROFILES,
     "artery-vein": _synthetic_only(
-        replace(_ANATOMY, task="artery-vein", steps=3200, field_px=448, augmentation="uneven"),
+        replace(_ANATOMY, task="artery-vein", steps=9000, field_px=448, augmentation="uneven"),
         field_deg=(42, 60),  # zooming covers the narrower fields
     ),
     "disc-cup": _synthetic_only(

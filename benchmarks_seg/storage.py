@@ -7,10 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from benchmarks_seg.errors import BenchmarkError, first_few
 from benchmarks_seg.settings import Recipe
+from synth_fundus.claims import claim
 from synth_fundus.files import write_whole
 
 # The loader workers of a killed run hold its lock until they notice, which takes up to 5 s.
@@ -52,14 +51,6 @@ def _extends(now: Any, earlier: Any) -> bool:
 @contextmanager
 def claim_folder(folder: Path, identity: dict[str, Any]) -> Iterator[None]:
     """Holds the folder for the run that `identity` describes."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock").acquire(timeout=LOCK_WAIT_S)
-    except Timeout as error:
-        raise BenchmarkError(
-            f"another run is writing to {folder}; wait, or give --out a new folder"
-        ) from error
-    with lock:
-        check_folder(folder, identity)
+    with claim(folder, lambda: check_folder(folder, identity), "run", LOCK_WAIT_S):
         write_json(folder / "run.json", identity)
         yield

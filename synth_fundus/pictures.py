@@ -50,9 +50,9 @@ def encode_label(label: str, classes: np.ndarray) -> bytes:
     return file.getvalue()
 
 
-def encode_classes(classes: np.ndarray) -> bytes:
-    """A grey PNG of the indices, for readers that would turn a palette into its colours."""
-    return cv2.imencode(".png", classes)[1].tobytes()
+def encode_grey(levels: np.ndarray) -> bytes:
+    """A grey PNG. Class indices go so to readers that would turn a palette into its colours."""
+    return cv2.imencode(".png", levels)[1].tobytes()
 
 
 def panel(pictures: Mapping[str, np.ndarray], longest_side: int) -> np.ndarray:

@@ -9,7 +9,9 @@ from synth_fundus.config import RANGED_SETTINGS, SETTINGS
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["samples", "settings", "datasets", "pytorch", "disease", "paper"])
+@pytest.mark.parametrize(
+    "page", ["samples", "settings", "datasets", "pytorch", "disease", "paper", "predict"]
+)
 def test_examples_run(page, python, tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text(), re.DOTALL)
     assert blocks

@@ -1,6 +1,5 @@
 """Synthetic photographs as cases."""
 
-import tomllib
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 import synth_fundus
 from benchmarks_seg.data.cases import AnatomyCase, Case, CaseSet
 from benchmarks_seg.errors import BenchmarkError
+from synth_fundus.config_file import read_settings
 
 HELD_OUT_COUNT = 20
 
@@ -62,6 +62,4 @@ def held_out_set(
 def config_settings(path: Path, preset: str) -> dict[str, Any]:
     """The settings in a config file, once the generator has accepted it."""
     synthetic_sample(preset, 0, "train", 0, {"config": path})
-    settings = tomllib.loads(path.read_text("utf-8-sig"))
-    settings.pop("format_version", None)
-    return settings
+    return read_settings(path)

@@ -4,6 +4,7 @@ import io
 import json
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -11,34 +12,29 @@ from benchmarks_seg.data.cases import CUP
 from benchmarks_seg.model.prediction import Prediction
 from benchmarks_seg.report.figures import draw_cross, draw_outline
 from benchmarks_seg.tasks.disc_cup import cup_disc_ratio
+from synth_fundus.pictures import encode_grey, encode_label
 
 FORMAT_VERSION = 1
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
-PALETTES = {
-    "fov": [BLACK, WHITE],
-    "vessels": [BLACK, WHITE],
-    "artery_vein": [BLACK, (255, 0, 0), (0, 0, 255)],
-    "disc_cup": [BLACK, (150, 120, 40), (255, 235, 150)],
-}
+MASKS = ("fov", "vessels", "artery_vein", "disc_cup")
 OVERLAY_COLOURS = {  # these show on a retina, where red would not
     "vessels": [BLACK, (0, 255, 255)],
     "artery_vein": [BLACK, (255, 255, 0), (0, 110, 255)],
 }
 OUTLINE_COLOUR = (0, 255, 0)
-FOLDERS = (*PALETTES, "probability", "overlay", "landmarks")
+FOLDERS = (*MASKS, "probability", "overlay", "landmarks")
 
 
 def encode(found: Prediction, origin: str) -> dict[str, bytes]:
     """The files' contents by their paths, in which {} stands for the photograph's name."""
-    files = {"overlay/{}.jpg": _encoded(Image.fromarray(overlay(found)), "JPEG", quality=92, subsampling=0)}
-    for label, palette in PALETTES.items():
+    jpeg = io.BytesIO()
+    Image.fromarray(overlay(found)).save(jpeg, "JPEG", quality=92, subsampling=0)
+    files = {"overlay/{}.jpg": jpeg.getvalue()}
+    for label in MASKS:
         if (classes := getattr(found, label)) is not None:
-            picture = Image.fromarray(classes)
-            picture.putpalette(np.array(palette, np.uint8).tobytes())
-            files[f"{label}/{{}}.png"] = _encoded(picture, "PNG", compress_level=1)
+            files[f"{label}/{{}}.png"] = encode_label(label, classes)
     for name, probability in found.probabilities.items():
-        picture = Image.fromarray(np.rint(255 * probability).astype(np.uint8))
-        files[f"probability/{name}/{{}}.png"] = _encoded(picture, "PNG", compress_level=1)
+        files[f"probability/{name}/{{}}.png"] = encode_grey(cv2.convertScaleAbs(probability, alpha=255))
     files["landmarks/{}.json"] = json.dumps(_record(found, origin), indent=1).encode() + b"\n"
     return files
 
@@ -67,9 +63,3 @@ def _record(found: Prediction, origin: str) -> dict[str, Any]:
         ratio = round(cup_disc_ratio(classes > 0, classes == CUP), 2)
         record["cup_disc_ratio"] = ratio if classes.any() else None
     return record
-
-
-def _encoded(picture: Image.Image, file_format: str, **options: Any) -> bytes:
-    stream = io.BytesIO()
-    picture.save(stream, file_format, **options)
-    return stream.getvalue()

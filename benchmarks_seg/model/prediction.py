@@ -12,11 +12,11 @@ from benchmarks_seg.data.cases import ARTERY, LANDMARKS, MIN_FIELD_PX, VEIN, che
 from benchmarks_seg.data.decode import read_photograph
 from benchmarks_seg.data.files import DataFile
 from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.inputs import network_input
 from benchmarks_seg.model.weights import SHIPPED, load_network
 from benchmarks_seg.settings import THRESHOLD
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.training.inference import logit_maps
-from benchmarks_seg.training.inputs import network_input
 from synth_fundus.photographs import as_rgb, derive_fov, field_diameter_px, upright_pixels
 
 Photograph = str | os.PathLike[str] | Image.Image | np.ndarray | DataFile

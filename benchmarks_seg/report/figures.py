@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from benchmarks_seg.inputs import resize, soft_mask
 from benchmarks_seg.report.wording import OUTCOME_COLOURS, Colour
-from benchmarks_seg.training.inputs import resize, soft_mask
 
 Gallery = dict[str, dict[str, np.ndarray]]  # RGB pictures by row title and caption
 

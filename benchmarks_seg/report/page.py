@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks_seg.report.figures import Gallery, loss_figure, roc_figure
-from benchmarks_seg.report.tables import method, run_tables
+from benchmarks_seg.report.tables import Table, method, run_tables
 from benchmarks_seg.report.wording import wording_of
 
 
@@ -18,12 +18,15 @@ def markdown_report(results: dict[str, Any]) -> str:
     lines = [f"# {wording_of(results).title}", ""]
     lines += [f"- {_markdown_text(sentence)}" for sentence in method(results) + results["notes"]]
     for table in run_tables(results):
-        alignments = ["---" if place < table.text_columns else "---:" for place in range(len(table.header))]
-        lines += ["", f"## {_markdown_text(table.title)}", ""]
-        lines += [
-            f"| {' | '.join(map(_markdown_text, row))} |" for row in [table.header, alignments, *table.rows]
-        ]
+        lines += ["", *markdown_table(table)]
     return "\n".join(lines) + "\n"
+
+
+def markdown_table(table: Table) -> list[str]:
+    """Its lines, under its title."""
+    alignments = ["---" if place < table.text_columns else "---:" for place in range(len(table.header))]
+    rows = [f"| {' | '.join(map(_markdown_text, row))} |" for row in [table.header, alignments, *table.rows]]
+    return [f"## {_markdown_text(table.title)}", "", *rows]
 
 
 def html_report(results: dict[str, Any], gallery: Gallery) -> str:

@@ -11,13 +11,12 @@ from scipy.special import expit
 
 from benchmarks_seg.data.cases import ARTERY, VEIN, AnatomyCase
 from benchmarks_seg.data.synthetic import anatomy_case
+from benchmarks_seg.inputs import network_input, soft_mask
 from benchmarks_seg.report.figures import thumbnail
 from benchmarks_seg.report.wording import OUTCOME_COLOURS
 from benchmarks_seg.scoring.pooled import threshold_figures
 from benchmarks_seg.settings import THRESHOLD, Recipe
-from benchmarks_seg.tasks.base import AnatomyTask, Label, Scored, Source
-from benchmarks_seg.training.inference import probability_map
-from benchmarks_seg.training.inputs import network_input, soft_mask
+from benchmarks_seg.tasks.base import AnatomyTask, Label, Scored, Source, probability_map
 from synth_fundus import Sample
 
 MIN_VESSEL_PROBABILITY = 0.2

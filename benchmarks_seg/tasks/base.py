@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
+import torch
 
 from benchmarks_seg.data.cases import AnatomyCase, Case
+from benchmarks_seg.inputs import resize
 from benchmarks_seg.scoring.evaluator import Evaluation
 from benchmarks_seg.settings import Recipe
 from synth_fundus import Sample
@@ -66,3 +68,7 @@ class Label(NamedTuple):
 class AnatomyTask(Task[AnatomyCase, Label]):
     def truth(self, case: AnatomyCase) -> Label:
         return Label(case.name, case.label, case.fov.shape)
+
+
+def probability_map(logits: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return torch.from_numpy(resize(logits, shape)).sigmoid_().numpy()

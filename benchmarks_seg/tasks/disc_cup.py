@@ -8,13 +8,12 @@ import numpy as np
 
 from benchmarks_seg.data.cases import CUP, AnatomyCase
 from benchmarks_seg.data.synthetic import anatomy_case
+from benchmarks_seg.inputs import network_input, soft_mask
 from benchmarks_seg.report.figures import draw_outline
 from benchmarks_seg.report.wording import ANSWER_COLOUR, LABEL_COLOUR
 from benchmarks_seg.scoring.pooled import ratio
 from benchmarks_seg.settings import THRESHOLD, Recipe
-from benchmarks_seg.tasks.base import AnatomyTask, Label, Scored, Source
-from benchmarks_seg.training.inference import probability_map
-from benchmarks_seg.training.inputs import network_input, soft_mask
+from benchmarks_seg.tasks.base import AnatomyTask, Label, Scored, Source, probability_map
 from synth_fundus import Sample
 
 SMOOTHING_PX = 1.5  # σ at the network's scale; real outlines have no finer detail

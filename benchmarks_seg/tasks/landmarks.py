@@ -9,11 +9,11 @@ from scipy.special import expit
 
 from benchmarks_seg.data.cases import LANDMARKS, AnatomyCase
 from benchmarks_seg.data.synthetic import anatomy_case
+from benchmarks_seg.inputs import network_input, rescale_points, soft_mask
 from benchmarks_seg.report.figures import draw_cross
 from benchmarks_seg.report.wording import ANSWER_COLOUR, LABEL_COLOUR
 from benchmarks_seg.settings import Recipe
 from benchmarks_seg.tasks.base import AnatomyTask, Label, Scored, Source
-from benchmarks_seg.training.inputs import network_input, rescale_points, soft_mask
 from synth_fundus import Sample
 
 DISC_RADIUS_UM = 850  # of an average eye

@@ -6,12 +6,11 @@ import numpy as np
 
 from benchmarks_seg.data.cases import Case
 from benchmarks_seg.data.synthetic import vessel_case
+from benchmarks_seg.inputs import network_input, soft_mask
 from benchmarks_seg.report.figures import error_overlay
 from benchmarks_seg.scoring.evaluator import Evaluation, Reference, evaluate
 from benchmarks_seg.settings import THRESHOLD, Recipe
-from benchmarks_seg.tasks.base import Source, Task
-from benchmarks_seg.training.inference import probability_map
-from benchmarks_seg.training.inputs import network_input, soft_mask
+from benchmarks_seg.tasks.base import Source, Task, probability_map
 from synth_fundus import Sample
 
 

@@ -7,8 +7,8 @@ import albumentations as A
 import cv2
 import numpy as np
 
+from benchmarks_seg.inputs import NEUTRAL
 from benchmarks_seg.settings import PATCH_PX, Recipe
-from benchmarks_seg.training.inputs import NEUTRAL
 
 
 def colour_augmentation(recipe: Recipe) -> A.Compose:

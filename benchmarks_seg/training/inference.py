@@ -5,9 +5,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from benchmarks_seg.inputs import SURROUND, border_mode
 from benchmarks_seg.settings import Recipe
 from benchmarks_seg.training.device import logits_of
-from benchmarks_seg.training.inputs import SURROUND, border_mode, resize
 from benchmarks_seg.training.networks import SIZE_MULTIPLE
 
 FLIPS: tuple[list[int], ...] = ([], [-2], [-1], [-2, -1])
@@ -28,7 +28,3 @@ def logit_maps(network: nn.Module, image: np.ndarray, recipe: Recipe) -> np.ndar
     flips = (FLIPS[::2] if recipe.upright else FLIPS) if recipe.average_flips else FLIPS[:1]
     views = [logits_of(network, batch.flip([axis - 1 for axis in axes])).flip(axes) for axes in flips]
     return torch.cat(views).mean(dim=0)[:, :height, :width].contiguous().cpu().numpy()
-
-
-def probability_map(logits: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    return torch.from_numpy(resize(logits, shape)).sigmoid_().numpy()

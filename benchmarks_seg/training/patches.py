@@ -11,11 +11,11 @@ import numpy as np
 from torch.utils.data import Dataset
 
 from benchmarks_seg.data.synthetic import synthetic_sample
+from benchmarks_seg.inputs import SURROUND, border_mode
 from benchmarks_seg.settings import BATCH_SIZE, Experiment, Recipe
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.tasks.base import Source
 from benchmarks_seg.training.augmentation import colour_augmentation
-from benchmarks_seg.training.inputs import SURROUND, border_mode
 
 # Step s draws on the synthetic photographs of lane s % LANES. Loader workers take steps in turn, so
 # if their number divides LANES, no two of them generate the same photograph.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ..files import write_whole
-from ..pictures import LABELS, PICTURES, encode_classes, encode_label, encode_photograph
+from ..pictures import LABELS, PICTURES, encode_grey, encode_label, encode_photograph
 from ..sample import Sample
 
 DESCRIPTION = "dataset.json"
@@ -49,7 +49,7 @@ class NnUnetLayout:
         return [f"imagesTr/fundus_{index:06d}_0000.png", f"labelsTr/fundus_{index:06d}.png"]
 
     def encode(self, sample: Sample) -> Iterable[bytes]:
-        return encode_photograph(sample.image), encode_classes(getattr(sample, self.label))
+        return encode_photograph(sample.image), encode_grey(getattr(sample, self.label))
 
     def finish(self, folder: Path, count: int) -> None:
         ours = {

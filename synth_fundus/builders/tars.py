@@ -12,7 +12,7 @@ from tqdm import tqdm
 from ..files import whole_file
 from ..generator import Source
 from ..parallel import ordered_map
-from ..pictures import LABELS, encode_classes, encode_photograph
+from ..pictures import LABELS, encode_grey, encode_photograph
 from ..sample import Sample
 
 SHARD_PIXELS = 66_000_000  # 200 samples, or 90 MB, at the default size
@@ -46,7 +46,7 @@ def _members(sample: Sample) -> dict[str, bytes]:
     np.savez(graph, **sample.graph)
     contents = {
         "image.png": encode_photograph(sample.image),
-        **{f"{label}.png": encode_classes(getattr(sample, label)) for label in LABELS},
+        **{f"{label}.png": encode_grey(getattr(sample, label)) for label in LABELS},
         "graph.npz": graph.getvalue(),
         "json": json.dumps(sample.record()).encode(),
     }

@@ -122,7 +122,7 @@ def test_a_run_recorded_before_there_were_tasks_is_a_vessel_run(tmp_path):
 
 def test_two_runs_cannot_share_a_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(storage, "LOCK_WAIT_S", 0)
-    with storage.claim_folder(tmp_path, {}), pytest.raises(BenchmarkError, match="another run"):
+    with storage.claim_folder(tmp_path, {}), pytest.raises(FileExistsError, match="another run"):
         storage.claim_folder(tmp_path, {}).__enter__()
 
 

@@ -7,12 +7,12 @@ import torch
 
 from benchmarks_seg.data.cases import Case
 from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.inputs import NEUTRAL, network_input
 from benchmarks_seg.settings import PROFILES, Experiment, Recipe
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.training import checkpoint, patches, trainer
 from benchmarks_seg.training.checkpoint import Checkpoint, Progress
 from benchmarks_seg.training.inference import logit_maps
-from benchmarks_seg.training.inputs import NEUTRAL, network_input
 from benchmarks_seg.training.networks import count_parameters
 from benchmarks_seg.training.patches import Batches
 
