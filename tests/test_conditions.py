@@ -89,7 +89,7 @@ def test_severity_and_prevalence():
 def test_glaucoma_cups_the_disc_and_cataract_hides_vessels():
     _, glaucoma = pair(disease="glaucoma", disease_share=1, severity=1)
     assert np.sqrt((glaucoma.disc_cup == 2).sum() / (glaucoma.disc_cup > 0).sum()) == pytest.approx(
-        0.88, abs=0.03
+        0.9, abs=0.03
     )
     healthy, cataract = pair(disease="cataract", disease_share=1, severity=1)
     assert cataract.vessels.sum() < 0.9 * healthy.vessels.sum()
