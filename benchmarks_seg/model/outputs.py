@@ -43,8 +43,8 @@ def overlay(found: Prediction) -> np.ndarray:
     picture = found.image.copy()
     for label, colours in OVERLAY_COLOURS.items():
         if (classes := getattr(found, label)) is not None:
-            marked = classes > 0
-            picture[marked] = np.array(colours, np.uint8)[classes[marked]]
+            marked = np.flatnonzero(classes > 0)
+            picture.reshape(-1, 3)[marked] = np.array(colours, np.uint8)[classes.ravel()[marked]]
     if found.disc_cup is not None:
         for mask in (found.disc_cup > 0, found.disc_cup == CUP):
             draw_outline(picture, mask, OUTLINE_COLOUR)

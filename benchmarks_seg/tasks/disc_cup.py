@@ -37,7 +37,9 @@ class DiscCup(AnatomyTask):
         disc, cup = (cv2.GaussianBlur(part, (0, 0), SMOOTHING_PX) for part in logits)
         disc = _surest_region(np.where(soft_mask(fov, disc.shape) > 0, disc, np.minimum(disc, -1)))
         cup = _surest_region(np.minimum(cup, disc))
-        maps = np.stack([probability_map(part, fov.shape) * fov for part in (disc, cup)])
+        maps = np.empty((2, *fov.shape), np.float32)
+        for part, full_size in zip((disc, cup), maps, strict=True):
+            np.multiply(probability_map(part, fov.shape), fov, out=full_size)
         np.minimum(maps[0], maps[1], out=maps[1])
         return maps
 

@@ -6,6 +6,7 @@ import numpy as np
 from ..photographs import derive_fov, field_diameter_px
 
 WORKING_DIAMETER_PX = 540
+NOISE_PIXELS = 1_000_000  # a band of so many across the field tells as much as the whole
 OFFSET = 10  # levels added before a logarithm, to tame the noise near black
 
 
@@ -68,5 +69,8 @@ def _ridge_strength(log_green: np.ndarray, sigma: float, inner: np.ndarray) -> f
 
 def _noise(green: np.ndarray, fov: np.ndarray) -> float:
     """The quieter half of the finest detail, which vessels do not reach."""
+    middle, reach = int(np.flatnonzero(fov.any(axis=1)).mean()), NOISE_PIXELS // (2 * fov.shape[1])
+    band = slice(max(0, middle - reach), middle + reach)
+    green, fov = green[band], fov[band]
     detail = np.abs(_band(green.astype(np.float32), 0.6, 1.0))
     return float(np.log(np.median(detail[::2, ::2][fov[::2, ::2]]) + 0.01))
