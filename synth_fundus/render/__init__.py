@@ -14,6 +14,7 @@ from .disc import label_disc
 from .labels import find_visible, label_vessels
 from .marks import paint_layer
 from .optics import defocus
+from .scratch import zeroed_planes
 from .sensor import develop, expose, label_fov
 from .strokes import RADIUS, X, Y, cut_strokes
 from .vessels import paint_vessels, project_vessels
@@ -65,8 +66,7 @@ def _photograph(
     scene: Scene, appearance: ModuleType, view: View, background: Background, strokes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The image, and the label of the lesions that were painted into it."""
-    # One block for all planes: the allocator then hands the same pages to the next sample.
-    planes = np.zeros((4, view.height, view.width), f32)
+    planes = zeroed_planes(view.height, view.width)
     wide = widen(background, view.width)
     paint_vessels(strokes, appearance.vessel_section(scene, view), planes)
     appearance.shade(scene, view, wide, background.step, planes)
