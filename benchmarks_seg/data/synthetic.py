@@ -16,8 +16,15 @@ HELD_OUT_COUNT = 20
 
 
 def synthetic_sample(
-    preset: str, seed: int, split: str, index: int, settings: Mapping[str, Any]
+    preset: str,
+    seed: int,
+    split: str,
+    index: int,
+    settings: Mapping[str, Any] | None,
+    label_style: str = "exact",
 ) -> synth_fundus.Sample:
+    """A label style in `settings` wins over `label_style`."""
+    settings = {"label_style": label_style, **(settings or {})}
     try:
         return synth_fundus.generate(seed, index, split, preset, **settings)
     except ValueError as error:
@@ -32,8 +39,7 @@ def synthetic_case(
     label_style: str = "traced",
     settings: Mapping[str, Any] | None = None,
 ) -> Case:
-    settings = {"label_style": label_style, **(settings or {})}
-    return vessel_case(synthetic_sample(preset, seed, split, index, settings))
+    return vessel_case(synthetic_sample(preset, seed, split, index, settings, label_style))
 
 
 def vessel_case(sample: synth_fundus.Sample) -> Case:
@@ -50,7 +56,7 @@ def held_out_set(
     """Synthetic photographs from a split that training never draws from."""
 
     def load(index: int) -> Any:
-        return as_case(synthetic_sample(preset, 0, split, index, {"label_style": "traced", **settings}))
+        return as_case(synthetic_sample(preset, 0, split, index, settings, "traced"))
 
     return CaseSet(
         "synthetic",
@@ -61,5 +67,9 @@ def held_out_set(
 
 def config_settings(path: Path, preset: str) -> dict[str, Any]:
     """The settings in a config file, once the generator has accepted it."""
-    synthetic_sample(preset, 0, "train", 0, {"config": path})
-    return read_settings(path)
+    try:
+        settings = read_settings(path)
+        synth_fundus.Config.from_preset(preset, **settings)
+    except ValueError as error:
+        raise BenchmarkError(str(error)) from error
+    return settings

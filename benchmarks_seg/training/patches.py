@@ -59,8 +59,10 @@ class Batches(Dataset):
         return np.stack(augmented), np.stack(targets), np.stack(weights)
 
     def synthetic_case(self, index: int) -> Any:
-        settings = {"label_style": self.recipe.label_style, **(self.settings or {})}
-        return self.task.case(synthetic_sample(self.preset, self.seed, "train", index, settings))
+        sample = synthetic_sample(
+            self.preset, self.seed, "train", index, self.settings, self.recipe.label_style
+        )
+        return self.task.case(sample)
 
     def _synthetic_window(self, step: int) -> list[Source]:
         turn, lane = divmod(step, LANES)

@@ -10,11 +10,12 @@ from benchmarks_seg.errors import BenchmarkError
 from benchmarks_seg.inputs import NEUTRAL, network_input
 from benchmarks_seg.settings import PROFILES, Experiment, Recipe
 from benchmarks_seg.tasks import TASKS
-from benchmarks_seg.training import checkpoint, patches, trainer
+from benchmarks_seg.training import checkpoint, trainer
 from benchmarks_seg.training.checkpoint import Checkpoint, Progress
 from benchmarks_seg.training.inference import logit_maps
 from benchmarks_seg.training.networks import count_parameters
 from benchmarks_seg.training.patches import Batches
+from synth_fundus import generate
 
 CPU = torch.device("cpu")
 VESSELS = TASKS["vessels"]
@@ -67,8 +68,10 @@ def test_labels_move_with_their_patches(case):
 
 def test_mixed_batch_is_half_real_and_depends_on_seed_and_step_alone(case, monkeypatch):
     asked = []
-    generate = patches.synthetic_sample
-    monkeypatch.setattr(patches, "synthetic_sample", lambda *key: asked.append(key) or generate(*key))
+    monkeypatch.setattr(
+        "synth_fundus.generate",
+        lambda *key, **settings: asked.append((*key, settings)) or generate(*key, **settings),
+    )
     unlabelled = VESSELS.source(replace(case, vessels=np.zeros_like(case.vessels)), RECIPE)
 
     def batches(seed):
