@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from benchmarks_seg.settings import Recipe
-from synth_fundus.photographs import field_diameter_px
+from synth_fundus.files.photographs import field_diameter_px
 
 NEUTRAL = 128
 SURROUND = (NEUTRAL,) * 3

@@ -16,7 +16,7 @@ from benchmarks_seg.data.synthetic import synthetic_case
 from benchmarks_seg.errors import BenchmarkError
 from benchmarks_seg.inputs import LOG_INTENSITY, resize, soft_mask
 from benchmarks_seg.report.tables import NO_FIGURE, Table
-from synth_fundus.photographs import field_diameter_px
+from synth_fundus.files.photographs import field_diameter_px
 
 SYNTHETIC_COUNT = 20
 LARGEST_FIELD_PX = 1080

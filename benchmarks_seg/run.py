@@ -25,8 +25,8 @@ from benchmarks_seg.training.inference import logit_maps
 from benchmarks_seg.training.networks import count_parameters
 from benchmarks_seg.training.patches import Batches
 from benchmarks_seg.training.trainer import train
-from synth_fundus.files import write_whole
-from synth_fundus.photographs import derive_fov
+from synth_fundus.files.photographs import derive_fov
+from synth_fundus.files.whole import write_whole
 
 ILLUSTRATED_IMAGES = 2  # the first of each set, so that nobody picks them
 

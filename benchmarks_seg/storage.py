@@ -9,8 +9,8 @@ from typing import Any
 
 from benchmarks_seg.errors import BenchmarkError, first_few
 from benchmarks_seg.settings import Recipe
-from synth_fundus.claims import claim
-from synth_fundus.files import write_whole
+from synth_fundus.files.claims import claim
+from synth_fundus.files.whole import write_whole
 
 # The loader workers of a killed run hold its lock until they notice, which takes up to 5 s.
 LOCK_WAIT_S = 7

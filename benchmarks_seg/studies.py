@@ -12,7 +12,7 @@ from benchmarks_seg.plan import Options
 from benchmarks_seg.report.page import markdown_table
 from benchmarks_seg.report.tables import Table
 from benchmarks_seg.run import run
-from synth_fundus.files import write_whole
+from synth_fundus.files.whole import write_whole
 
 Results = dict[str, Any]
 Say = Callable[[str], None]

@@ -3,10 +3,11 @@
 from importlib import import_module
 from types import ModuleType
 
-from . import datasets_hook
-from .config import Config, SettingError
+from .builders import datasets_hook
 from .generator import generate
 from .sample import Sample
+from .settings.checks import SettingError
+from .settings.config import Config
 from .version import GENERATOR_VERSION, __version__
 
 datasets_hook.install()

@@ -9,15 +9,20 @@ import click
 
 from .builders import sheet
 from .builders.export import FORMATS, export
-from .config import SettingError, check_integer
-from .config_file import settings_text
-from .files import write_whole
+from .files.whole import write_whole
 from .fitting.comparison import comparison_sheet
 from .fitting.files import find_photographs
 from .fitting.search import fit_settings
-from .options import given, given_source, setting_options, source_options, workers_option
-from .pictures import LABELS, encode_photograph
+from .generator import Source
+from .labels.pictures import LABELS, encode_photograph
+from .settings.checks import SettingError, check_integer
+from .settings.config_file import settings_text
+from .settings.options import given, setting_options, source_options, workers_option
 from .version import GENERATOR_VERSION, __version__
+
+
+def given_source(seed: int, split: str, preset: str, **settings: Any) -> Source:
+    return Source.checked(seed, split, preset, given(settings))
 
 
 @click.group(context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})

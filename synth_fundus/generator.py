@@ -4,11 +4,12 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from .anatomy import draw_scene
-from .config import SPLITS, Config, check_choice, check_integer
-from .config_file import read_settings
+from .kernels.streams import Stream
 from .render import render
 from .sample import Sample
-from .streams import Stream
+from .settings.checks import check_choice, check_integer
+from .settings.config import SPLITS, Config
+from .settings.config_file import read_settings
 from .version import GENERATOR_VERSION
 
 

@@ -9,8 +9,8 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from .files import write_whole
-from .pictures import LABELS, encode_label, encode_photograph, panel
+from .files.whole import write_whole
+from .labels.pictures import LABELS, encode_label, encode_photograph, panel
 
 
 class Graph(TypedDict):

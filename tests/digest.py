@@ -4,8 +4,8 @@ import hashlib
 import json
 
 from synth_fundus import generate
-from synth_fundus.config import SETTINGS
-from synth_fundus.pictures import PICTURES
+from synth_fundus.labels.pictures import PICTURES
+from synth_fundus.settings.config import SETTINGS
 
 CASES = [
     *({"index": index} for index in range(6)),

@@ -4,8 +4,8 @@ from scipy.spatial import cKDTree
 
 from synth_fundus import Config
 from synth_fundus.anatomy import draw_scene
+from synth_fundus.kernels.streams import Stream
 from synth_fundus.scene import ARTERY, VEIN
-from synth_fundus.streams import Stream
 
 
 @pytest.fixture(scope="module")

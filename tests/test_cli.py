@@ -11,7 +11,7 @@ from filelock import FileLock
 from PIL import Image
 
 from synth_fundus import generate
-from synth_fundus.pictures import PICTURES
+from synth_fundus.labels.pictures import PICTURES
 
 
 def contents(folder):

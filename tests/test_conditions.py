@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from synth_fundus import generate
-from synth_fundus.marks import LESION_COLOURS
-from synth_fundus.presets import PRESETS
+from synth_fundus.scene.marks import LESION_COLOURS
+from synth_fundus.settings.presets import PRESETS
 
 KINDS = {name: index for index, name in enumerate(LESION_COLOURS, 1)}
 NOTHING = dict.fromkeys(

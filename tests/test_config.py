@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synth_fundus import Config, SettingError, generate
-from synth_fundus.config import RANGED_SETTINGS, SETTINGS
+from synth_fundus.settings.config import RANGED_SETTINGS, SETTINGS
 
 
 @pytest.mark.parametrize(

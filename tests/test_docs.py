@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from synth_fundus import Config
-from synth_fundus.config import RANGED_SETTINGS, SETTINGS
+from synth_fundus.settings.config import RANGED_SETTINGS, SETTINGS
 
 ROOT = Path(__file__).parents[1]
 

@@ -11,7 +11,7 @@ from skimage.io import imread
 
 from synth_fundus import generate
 from synth_fundus.builders import tars
-from synth_fundus.pictures import LABELS
+from synth_fundus.labels.pictures import LABELS
 
 
 def test_nnunet_gets_class_indices_in_a_folder_that_it_finds(run, tmp_path):

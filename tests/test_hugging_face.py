@@ -8,8 +8,8 @@ from torch.utils.data import DataLoader
 
 from synth_fundus import SettingError, generate
 from synth_fundus.builders import hugging_face
-from synth_fundus.pictures import PICTURES
-from synth_fundus.presets import PRESETS
+from synth_fundus.labels.pictures import PICTURES
+from synth_fundus.settings.presets import PRESETS
 
 
 @pytest.fixture

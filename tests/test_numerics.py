@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synth_fundus.numerics import direction, exp, log
-from synth_fundus.streams import Stream, jitter, noise
+from synth_fundus.kernels.numerics import direction, exp, log
+from synth_fundus.kernels.streams import Stream, jitter, noise
 
 
 @given(st.floats(-6, 6))

@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.interpolate import CubicSpline
 
-from synth_fundus.anatomy.paper import growth, regions
-from synth_fundus.anatomy.paper.drawing import to_graph
-from synth_fundus.anatomy.paper.paths import baseline, trace_path
-from synth_fundus.anatomy.paper.spline import through
-from synth_fundus.anatomy.paper.targets import Layout, second_level_target
+from synth_fundus.kernels.streams import Stream
+from synth_fundus.paper.anatomy import growth, regions
+from synth_fundus.paper.anatomy.drawing import to_graph
+from synth_fundus.paper.anatomy.paths import baseline, trace_path
+from synth_fundus.paper.anatomy.spline import through
+from synth_fundus.paper.anatomy.targets import Layout, second_level_target
 from synth_fundus.scene import ARTERY, PAPER_PIXEL_MM, VEIN
-from synth_fundus.streams import Stream
 
 H = 565
 LAYOUT = Layout(145.0, 0.0, 0.0)

@@ -11,13 +11,13 @@ from PIL import Image
 
 from synth_fundus import Config, SettingError, generate
 from synth_fundus.anatomy import draw_scene
-from synth_fundus.disc_fit import fit_disc
-from synth_fundus.disc_model import PUBLISHED, ChannelModel
+from synth_fundus.kernels.streams import Stream
+from synth_fundus.paper.appearance.background import WIDTH_MM, fovea_factor, perlin, quintic, texture_row
+from synth_fundus.paper.disc_fit import fit_disc
+from synth_fundus.paper.disc_model import PUBLISHED, ChannelModel
 from synth_fundus.render import render
-from synth_fundus.render.paper.background import WIDTH_MM, fovea_factor, perlin, quintic, texture_row
 from synth_fundus.render.view import to_retina, view_of
 from synth_fundus.scene import ARTERY, PAPER_PIXEL_MM, VEIN, VesselGraph
-from synth_fundus.streams import Stream
 
 H, SIZE = 565, (584, 565)
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from synth_fundus import generate
-from synth_fundus.config import RANGED_SETTINGS, SETTINGS
-from synth_fundus.pictures import LABELS, PICTURES
-from synth_fundus.presets import PRESETS
+from synth_fundus.labels.pictures import LABELS, PICTURES
+from synth_fundus.settings.config import RANGED_SETTINGS, SETTINGS
+from synth_fundus.settings.presets import PRESETS
 
 sides = st.integers(64, 400)
 extremes = st.fixed_dictionaries(

@@ -25,7 +25,7 @@ from benchmarks_seg.data.decode import read_photograph, read_probability
 from benchmarks_seg.data.files import DataFile
 from benchmarks_seg.data.layouts import find_public_cases
 from benchmarks_seg.errors import BenchmarkError, first_few
-from synth_fundus.photographs import derive_fov
+from synth_fundus.files.photographs import derive_fov
 
 Files = Mapping[str, Sequence[DataFile]]  # by role
 

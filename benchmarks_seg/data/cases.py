@@ -11,7 +11,7 @@ from benchmarks_seg.data.catalog import Role
 from benchmarks_seg.data.decode import read_mask, read_photograph
 from benchmarks_seg.data.files import DataFile
 from benchmarks_seg.errors import BenchmarkError
-from synth_fundus.photographs import derive_fov, field_diameter_px
+from synth_fundus.files.photographs import derive_fov, field_diameter_px
 
 MIN_FIELD_PX = 64
 MAX_VESSEL_SHARE = 0.5

@@ -5,7 +5,7 @@ from PIL import Image
 
 from benchmarks_seg.data.files import IMAGE_SUFFIXES, DataFile
 from benchmarks_seg.errors import BenchmarkError
-from synth_fundus.photographs import as_rgb, upright_pixels
+from synth_fundus.files.photographs import as_rgb, upright_pixels
 
 # A mask may have soft edges or JPEG ripples, but most of its pixels are near black or near its peak.
 MAX_MIDTONE_SHARE = 0.15

@@ -10,7 +10,7 @@ import numpy as np
 import synth_fundus
 from benchmarks_seg.data.cases import AnatomyCase, Case, CaseSet
 from benchmarks_seg.errors import BenchmarkError
-from synth_fundus.config_file import read_settings
+from synth_fundus.settings.config_file import read_settings
 
 HELD_OUT_COUNT = 20
 

@@ -12,7 +12,7 @@ from benchmarks_seg.errors import BenchmarkError
 from benchmarks_seg.model.outputs import FOLDERS, encode
 from benchmarks_seg.model.prediction import needed_tasks, predict
 from benchmarks_seg.model.weights import load_network
-from synth_fundus.files import write_whole
+from synth_fundus.files.whole import write_whole
 
 
 def predict_into(

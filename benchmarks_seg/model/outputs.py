@@ -12,7 +12,7 @@ from benchmarks_seg.data.cases import CUP
 from benchmarks_seg.model.prediction import Prediction
 from benchmarks_seg.report.figures import draw_cross, draw_outline
 from benchmarks_seg.tasks.disc_cup import cup_disc_ratio
-from synth_fundus.pictures import encode_grey, encode_label
+from synth_fundus.labels.pictures import encode_grey, encode_label
 
 FORMAT_VERSION = 1
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)

@@ -17,7 +17,7 @@ from benchmarks_seg.model.weights import SHIPPED, load_network
 from benchmarks_seg.settings import THRESHOLD
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.training.inference import logit_maps
-from synth_fundus.photographs import as_rgb, derive_fov, field_diameter_px, upright_pixels
+from synth_fundus.files.photographs import as_rgb, derive_fov, field_diameter_px, upright_pixels
 
 Photograph = str | os.PathLike[str] | Image.Image | np.ndarray | DataFile
 

@@ -10,7 +10,7 @@ from skimage.morphology import skeletonize
 
 from benchmarks_seg.scoring.pooled import ScorePool, auc_and_average_precision, ratio, threshold_figures
 from benchmarks_seg.settings import THRESHOLD
-from synth_fundus.photographs import field_diameter_px
+from synth_fundus.files.photographs import field_diameter_px
 
 THIN_SHARE_OF_FIELD = 1 / 200  # 2.7 px in DRIVE
 # Histograms feed the ROC curves and the bootstrap. Even steps of logit resolve both tails.

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from benchmarks_seg.errors import BenchmarkError
 from benchmarks_seg.settings import Recipe
-from synth_fundus.files import write_whole
+from synth_fundus.files.whole import write_whole
 
 FORMAT_VERSION = 1
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
-from ..config import Config, ranged_settings
-from ..presets import PRESETS
+from ..kernels.streams import Stream
+from ..paper import anatomy as paper
 from ..scene import Scene
-from ..streams import Stream
-from . import paper, realistic
+from ..settings.config import Config, ranged_settings
+from ..settings.presets import PRESETS
+from . import realistic
 
 DISC_CENTRED_SHARE = 0.25
 ANATOMIES: dict[str, Callable[[Config, Mapping[str, float], str, str, Stream], Scene]] = {

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Collection, Mapping
 
-from ..numerics import RADIANS_PER_DEGREE, direction
+from ..kernels.numerics import RADIANS_PER_DEGREE, direction
+from ..kernels.streams import Stream
 from ..scene import Camera, Colour, Disc, Framing, Lighting, Optics, Patch, Sensor
-from ..streams import Stream
 
 MM_PER_DEGREE = 0.29  # on the retina of an average eye
 DEFOCUS_MM = (0.015, 0.04)

@@ -6,9 +6,9 @@ import datasets
 import pyarrow as pa
 from datasets import List, Value
 
-from ..config import ranged_settings
-from ..pictures import LABELS, PICTURES, encode_label, encode_photograph
+from ..labels.pictures import LABELS, PICTURES, encode_label, encode_photograph
 from ..sample import Sample
+from ..settings.config import ranged_settings
 
 FIELDS = (*PICTURES, "disc_xy", "fovea_xy", "graph", "metadata")
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..claims import FolderInUseError, check_same, claim, is_empty
-from ..config import SettingError, check_choice, check_integer
-from ..files import UNFINISHED_SUFFIX, write_whole
+from ..files.claims import FolderInUseError, check_same, claim, is_empty
+from ..files.whole import UNFINISHED_SUFFIX, write_whole
 from ..generator import Source
-from ..pictures import LABELS
+from ..labels.pictures import LABELS
+from ..settings.checks import SettingError, check_choice, check_integer
 from .folder import fill_folder
 from .layouts import FolderLayout, Layout, MmsegLayout, NnUnetLayout
 from .tars import fill_tars

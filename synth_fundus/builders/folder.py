@@ -7,10 +7,10 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..claims import FolderInUseError
-from ..files import write_whole
+from ..files.claims import FolderInUseError
+from ..files.whole import write_whole
 from ..generator import Source
-from ..parallel import ordered_map
+from ..workers.threads import ordered_map
 from .layouts import Layout
 
 RECORDS = "metadata.jsonl"

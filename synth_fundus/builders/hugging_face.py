@@ -11,13 +11,14 @@ import pyarrow as pa
 from datasets.exceptions import DatasetGenerationError
 from datasets.fingerprint import Hasher
 
-from ..config import SPLITS, SettingError, check_choice, check_integer
-from ..datasets_hook import NAME
 from ..generator import Source
-from ..parallel import ordered_map, usable_cores
-from ..presets import PRESETS
+from ..settings.checks import SettingError, check_choice, check_integer
+from ..settings.config import SPLITS
+from ..settings.presets import PRESETS
 from ..version import GENERATOR_VERSION
+from ..workers.threads import ordered_map, usable_cores
 from .arrow import features, to_row
+from .datasets_hook import NAME
 
 DEFAULT_NUM_SAMPLES = {"train": 2000, "validation": 200, "test": 200}
 MAX_SAMPLES = 10_000_000  # of a split: `datasets` lists every shard up front

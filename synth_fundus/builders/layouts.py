@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ..files import write_whole
-from ..pictures import LABELS, PICTURES, encode_grey, encode_label, encode_photograph
+from ..files.whole import write_whole
+from ..labels.pictures import LABELS, PICTURES, encode_grey, encode_label, encode_photograph
 from ..sample import Sample
 
 DESCRIPTION = "dataset.json"

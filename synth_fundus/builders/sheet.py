@@ -7,10 +7,10 @@ from pathlib import Path
 from PIL import Image, PngImagePlugin
 from tqdm import tqdm
 
-from ..files import write_whole
+from ..files.whole import write_whole
 from ..generator import Source
-from ..parallel import ordered_map
-from ..pictures import panel, tile
+from ..labels.pictures import panel, tile
+from ..workers.threads import ordered_map
 
 MAX_COUNT = 256
 TILE_PX = 400

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from ..files import whole_file
+from ..files.whole import whole_file
 from ..generator import Source
-from ..parallel import ordered_map
-from ..pictures import LABELS, encode_grey, encode_photograph
+from ..labels.pictures import LABELS, encode_grey, encode_photograph
 from ..sample import Sample
+from ..workers.threads import ordered_map
 
 SHARD_PIXELS = 66_000_000  # 200 samples, or 90 MB, at the default size
 MAX_SHARD_SAMPLES = 1000

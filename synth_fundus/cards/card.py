@@ -11,7 +11,7 @@ import pyarrow as pa
 from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 
-from ..config import Config
+from ..settings.config import Config
 from .figures import FIGURES
 from .markup import plain, table, tex
 from .statistics import class_table, colour_table, trait_table

@@ -8,7 +8,7 @@ from typing import SupportsInt
 import cv2
 import numpy as np
 
-from ..pictures import LABELS
+from ..labels.pictures import LABELS
 from ..sample import Sample
 from .markup import table
 

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ..config import MAX_SIDE, SettingError
-from ..photographs import as_rgb, upright_pixels
+from ..files.photographs import as_rgb, upright_pixels
+from ..settings.checks import SettingError
+from ..settings.config import MAX_SIDE
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff"}
 MAX_PHOTOGRAPHS = 200

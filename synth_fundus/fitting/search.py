@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from ..config import SETTINGS, Config, SettingError
 from ..generator import generate
-from ..parallel import ordered_map
+from ..settings.checks import SettingError
+from ..settings.config import SETTINGS, Config
+from ..workers.threads import ordered_map
 from .files import read_file
 from .measures import measure
 

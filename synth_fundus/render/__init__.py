@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..numerics import f32
+from ..kernels.numerics import f32
+from ..paper import appearance as paper
 from ..sample import Graph, Sample
 from ..scene import PaperTissue, Scene, Tissue
-from . import paper, realistic
+from . import realistic
 from .background import Background, empty_background, light_background, widen
 from .disc import label_disc
 from .labels import find_visible, label_vessels

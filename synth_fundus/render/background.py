@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import inline, kernel
-from ..numerics import Real, bump, exp, f32, length, lerp
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import Real, bump, exp, f32, length, lerp
+from ..kernels.streams import noise
 from ..scene import Colour, Lighting, Patch
-from ..streams import noise
 from .view import View, to_aperture
 
 GRID_MM = 0.07

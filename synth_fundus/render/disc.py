@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..compiled import inline, kernel
-from ..numerics import Real, f32, length
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import Real, f32, length
+from ..kernels.streams import noise
 from ..scene import Disc
-from ..streams import noise
 from .view import View, span, to_pixel, to_retina
 
 REACH = 1.7  # in disc radii: nothing is painted beyond

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..compiled import kernel
-from ..numerics import f32, length, lerp, smoothstep
+from ..kernels.compiled import kernel
+from ..kernels.numerics import f32, length, lerp, smoothstep
+from ..kernels.streams import noise
 from ..scene import Camera, Labelling, Scene
-from ..streams import noise
 from .background import VEIL, Background
 from .optics import blur_at
 from .strokes import (

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..compiled import inline, kernel
-from ..marks import ALONG_X, ALONG_Y, HALF_LENGTH, HALF_WIDTH, STRENGTH, Layer, X, Y
-from ..numerics import exp, f32, length, smoothstep
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import exp, f32, length, smoothstep
+from ..kernels.streams import noise, subkey
 from ..scene import Disc
-from ..streams import noise, subkey
+from ..scene.marks import ALONG_X, ALONG_Y, HALF_LENGTH, HALF_WIDTH, STRENGTH, Layer, X, Y
 from .disc import in_disc_radii, outlines
 from .view import View, in_whole_vectors, resolved, span, to_pixel, to_retina
 

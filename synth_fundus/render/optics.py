@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..compiled import inline, kernel
-from ..numerics import Real, clamp01, exp, f32, length
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import Real, clamp01, exp, f32, length
 from ..scene import Optics
 from .view import View
 

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from ..compiled import inline, kernel
-from ..numerics import Real, clamp01, f32, length, lerp
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import Real, clamp01, f32, length, lerp
+from ..kernels.streams import scramble, subkey, u32
 from ..scene import Camera, Framing, Sensor
-from ..streams import scramble, subkey, u32
 from .background import VEIL, grid_row
 from .view import View, to_aperture
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..compiled import inline, kernel
-from ..numerics import Real, clamp01, f32, length, lerp, unit, widened
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import Real, clamp01, f32, length, lerp, unit, widened
 from .view import span
 
 LONGEST_STROKE_PX = 9.0

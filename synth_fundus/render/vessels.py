@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import inline, kernel
-from ..numerics import Real, bump, clamp01, f32, length, lerp
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import Real, bump, clamp01, f32, length, lerp
 from ..scene import VesselGraph
 from .strokes import (
     COLUMNS,

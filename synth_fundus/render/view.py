@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import inline
-from ..numerics import Real, direction, f32, smoothstep
+from ..kernels.compiled import inline
+from ..kernels.numerics import Real, direction, f32, smoothstep
 from ..scene import Framing
 
 VECTOR_LANES = 16

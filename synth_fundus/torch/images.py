@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from torchvision.datasets import VisionDataset
 
-from ..config import MAX_INTEGER, check_integer
 from ..generator import Source
+from ..settings.checks import MAX_INTEGER, check_integer
 from .items import Item, ItemMaker, Target
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torchvision import tv_tensors
 
-from ..config import SettingError, check_choice
-from ..pictures import LABELS
+from ..labels.pictures import LABELS
 from ..sample import Sample
+from ..settings.checks import SettingError, check_choice
 
 LANDMARKS = ("disc_xy", "fovea_xy")
 Target = str | Sequence[str]

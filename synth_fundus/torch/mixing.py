@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset, IterableDataset, default_collate
 
-from ..config import SettingError, check_integer
+from ..settings.checks import SettingError, check_integer
 from .patches import SynthPatches
 from .turns import SharedStream, Turn
 

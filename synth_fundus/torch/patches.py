@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..config import SettingError, check_integer, check_size
 from ..generator import Source
-from ..streams import Stream
+from ..kernels.streams import Stream
+from ..settings.checks import SettingError, check_integer
+from ..settings.config import check_size
 from .items import LANDMARKS, Item, ItemMaker, Target
 from .turns import SharedStream, Turn
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
-from ..config import SettingError, check_integer
-from ..parallel import MAX_WORKERS
+from ..settings.checks import SettingError, check_integer
+from ..workers.threads import MAX_WORKERS
 
 MAX_EPOCH = 2**23 - 1
 

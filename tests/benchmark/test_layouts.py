@@ -9,7 +9,7 @@ from benchmarks_seg.data.catalog import PUBLIC_SETS
 from benchmarks_seg.data.files import list_images
 from benchmarks_seg.data.layouts import own_set, public_set
 from benchmarks_seg.errors import BenchmarkError
-from synth_fundus.photographs import derive_fov
+from synth_fundus.files.photographs import derive_fov
 
 
 def load(root, key="drive", split="test"):

@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 
 from synth_fundus import generate
-from synth_fundus.pictures import PICTURES
+from synth_fundus.labels.pictures import PICTURES
 
 BUILD = ("-m", "synth_fundus", "build", "recipe.toml", "out", "--workers", "2")
 LONGER = ("train = 7", "train = 120")

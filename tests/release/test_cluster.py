@@ -6,8 +6,9 @@ import sys
 import pytest
 from distributed import LocalCluster
 
-from synth_fundus import GENERATOR_VERSION, executors
+from synth_fundus import GENERATOR_VERSION
 from synth_fundus.builders.release.shards import check_worker
+from synth_fundus.workers import processes
 
 WORKER = """
 import asyncio, sys, distributed
@@ -72,13 +73,13 @@ def test_a_worker_without_the_package_is_named(run, recipe, cluster, join, wait_
 
 
 def test_a_worker_must_see_the_folder(tmp_path):
-    with pytest.raises(executors.WorkerError, match="all nodes share"):
+    with pytest.raises(processes.WorkerError, match="all nodes share"):
         check_worker(GENERATOR_VERSION, tmp_path / "elsewhere/.unfinished")
 
 
 def test_a_missing_scheduler_or_extra_is_named(run, recipe, monkeypatch):
     recipe()
-    monkeypatch.setattr(executors, "CONNECT_S", 0.2)
+    monkeypatch.setattr(processes, "CONNECT_S", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         line = f"build recipe.toml out --scheduler tcp://127.0.0.1:{silent.getsockname()[1]}"
@@ -88,5 +89,5 @@ def test_a_missing_scheduler_or_extra_is_named(run, recipe, monkeypatch):
 
 
 def test_a_local_worker_that_dies_is_named():
-    with pytest.raises(executors.WorkerError, match="a worker died"), executors.local_processes(1) as pool:
+    with pytest.raises(processes.WorkerError, match="a worker died"), processes.local_processes(1) as pool:
         pool.submit(os._exit, 1).result()

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from ...config import Config
+from ...kernels.streams import Stream
 from ...scene import Labelling, Scene, Tissue
-from ...streams import Stream
+from ...settings.config import Config
 from ..camera import draw_camera
 from .conditions import draw_conditions, draw_marks, under_conditions
 from .tissue import draw_disc, draw_tissue

@@ -7,11 +7,11 @@ import math
 
 import numpy as np
 
-from ...compiled import inline, kernel
-from ...fibres import towards_disc
-from ...numerics import bump, direction, length, lerp, unit
+from ...kernels.compiled import inline, kernel
+from ...kernels.numerics import bump, direction, length, lerp, unit
+from ...kernels.streams import Stream, jitter, subkey
 from ...scene import ARTERY, VEIN
-from ...streams import Stream, jitter, subkey
+from ...scene.fibres import towards_disc
 from .forest import CAPACITY, STEP_MM, Forest, add_node, nearest_node
 
 # Trees fill this ellipse, which holds the widest field whether it is aimed at the fovea or the disc.

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
-from ...marks import Layer
+from ...kernels.streams import Stream
 from ...scene import Disc, Framing, VesselGraph
-from ...streams import Stream
+from ...scene.marks import Layer
 from .degeneration import macular_degeneration, peripapillary_atrophy
 from .reflections import dust, young_sheen
 from .retinopathy import retinopathy

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiled import inline, kernel
+from ...kernels.compiled import inline, kernel
 
 STEP_MM = 0.125  # between nodes
 CAPACITY = 40_000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...compiled import kernel
-from ...fibres import towards_disc
+from ...kernels.compiled import kernel
+from ...kernels.streams import Stream
 from ...scene import VesselGraph
-from ...streams import Stream
+from ...scene.fibres import towards_disc
 
 
 def norms(xy: np.ndarray) -> np.ndarray:

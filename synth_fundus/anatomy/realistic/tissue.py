@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 
+from ...kernels.streams import Stream
 from ...scene import Colour, Disc, DiscLook, Tissue
-from ...streams import Stream
 
 DISC_TO_FOVEA_MM = (4.76, 0.3)  # mean and deviation; PMC4577126
 DISC_HEIGHT_OVER_WIDTH = 1.88 / 1.77  # Quigley 1990

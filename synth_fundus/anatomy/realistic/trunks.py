@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...compiled import kernel
-from ...numerics import RADIANS_PER_DEGREE, direction, length, unit, widened
+from ...kernels.compiled import kernel
+from ...kernels.numerics import RADIANS_PER_DEGREE, direction, length, unit, widened
+from ...kernels.streams import Stream
 from ...scene import ARTERY, VEIN, Disc
-from ...streams import Stream
 from .forest import STEP_MM, Forest, add_node
 
 Point = tuple[float, float]

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...compiled import kernel
-from ...numerics import bump, exp, length, log, smoothstep, unit
+from ...kernels.compiled import kernel
+from ...kernels.numerics import bump, exp, length, log, smoothstep, unit
+from ...kernels.streams import Stream, jitter, noise
 from ...scene import ARTERY, VEIN, Disc, VesselGraph
-from ...streams import Stream, jitter, noise
 from .branches import grow_branches
 from .forest import STEP_MM, empty_forest
 from .trunks import lay_trunks

@@ -15,11 +15,11 @@ from tqdm import tqdm
 
 from ...cards.card import UNFINISHED_CARD, card_text
 from ...cards.gallery import GALLERY_SAMPLES, gallery_jpeg
-from ...claims import FolderInUseError, check_same, claim, is_empty
-from ...executors import dask_cluster, local_processes
-from ...files import write_whole
-from ...parallel import ordered_map
+from ...files.claims import FolderInUseError, check_same, claim, is_empty
+from ...files.whole import write_whole
 from ...version import __version__
+from ...workers.processes import dask_cluster, local_processes
+from ...workers.threads import ordered_map
 from ..arrow import schema
 from .manifest import (
     CARD,

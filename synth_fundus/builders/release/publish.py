@@ -8,7 +8,7 @@ from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperation
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RepositoryNotFoundError
 from huggingface_hub.utils import validate_repo_id
 
-from ...config import SettingError
+from ...settings.checks import SettingError
 from .manifest import MANIFEST, Manifest, ReleaseError, listed_files, parse_manifest
 from .verify import verify
 

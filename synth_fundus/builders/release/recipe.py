@@ -8,9 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ...config import SETTINGS, SPLITS, Config, SettingError, check_choice, check_integer, check_names
-from ...config_file import read_settings, read_toml
 from ...generator import Source
+from ...settings.checks import SettingError, check_choice, check_integer, check_names
+from ...settings.config import SETTINGS, SPLITS, Config
+from ...settings.config_file import read_settings, read_toml
 from ...version import GENERATOR_VERSION, LAST_PACKAGE_OF_GENERATOR, __version__
 from ..arrow import FIELDS
 

@@ -17,8 +17,8 @@ from PIL import Image
 
 from ... import version
 from ...cards.statistics import tally
-from ...executors import WorkerError
-from ...pictures import PICTURES
+from ...labels.pictures import PICTURES
+from ...workers.processes import WorkerError
 from ..arrow import schema, to_row
 from .manifest import Entry, file_entry
 from .recipe import Recipe

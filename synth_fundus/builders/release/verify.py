@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from ...claims import LITTER
-from ...parallel import ordered_map
+from ...files.claims import LITTER
 from ...sample import Sample
+from ...workers.threads import ordered_map
 from .manifest import (
     MANIFEST,
     RECIPE,

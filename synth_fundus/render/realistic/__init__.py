@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...numerics import f32
+from ...kernels.numerics import f32
 from ...scene import Scene, Tissue
 from ..background import Background
 from ..vessels import Section

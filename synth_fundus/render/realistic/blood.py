@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...compiled import kernel
-from ...numerics import bump, length, lerp, smoothstep
+from ...kernels.compiled import kernel
+from ...kernels.numerics import bump, length, lerp, smoothstep
+from ...kernels.streams import noise
 from ...scene import ARTERY, Disc, Tissue, VesselGraph
-from ...streams import noise
 from ..strokes import FIRST_INK, SECOND_INK, STREAK
 
 # Absorbance in green rises with calibre, then saturates: light scattered back from the blood takes over.

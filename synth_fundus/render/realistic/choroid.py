@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...compiled import inline, kernel
-from ...numerics import clamp01, f32, length, unit
+from ...kernels.compiled import inline, kernel
+from ...kernels.numerics import clamp01, f32, length, unit
+from ...kernels.streams import jitter, noise, subkey
 from ...scene import Tissue
-from ...streams import jitter, noise, subkey
 from ..strokes import line_between, nearest_on_line
 from ..view import View, span, to_pixel
 

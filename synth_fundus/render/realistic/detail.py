@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...compiled import inline, kernel
-from ...fibres import fibre_bearing
-from ...numerics import Real, exp, f32, length
+from ...kernels.compiled import inline, kernel
+from ...kernels.numerics import Real, exp, f32, length
+from ...kernels.streams import noise
 from ...scene import Tissue
-from ...streams import noise
+from ...scene.fibres import fibre_bearing
 from ..background import SHEEN, read_row
 from ..view import View, resolved, to_retina
 

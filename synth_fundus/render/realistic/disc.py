@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...compiled import inline, kernel
-from ...numerics import Real, bump, clamp01, exp, f32, lerp, smoothstep, unit
+from ...kernels.compiled import inline, kernel
+from ...kernels.numerics import Real, bump, clamp01, exp, f32, lerp, smoothstep, unit
+from ...kernels.streams import noise
 from ...scene import Disc, DiscLook
-from ...streams import noise
 from ..disc import REACH, disc_box, in_disc_radii, outlines
 from ..view import View, to_retina
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...compiled import inline, kernel
-from ...fibres import fibre_bearing
-from ...numerics import Real, bump, f32, length, smoothstep
+from ...kernels.compiled import inline, kernel
+from ...kernels.numerics import Real, bump, f32, length, smoothstep
+from ...kernels.streams import noise
 from ...scene import Disc, Tissue
-from ...streams import noise
+from ...scene.fibres import fibre_bearing
 from ..background import SHEEN
 from ..disc import disc_distance
 from ..view import View, to_retina

@@ -4,8 +4,8 @@ They are modelled as the flow from a source at the disc to a sink far out on the
 that pass above and below the macula and never cross the horizontal line beyond it.
 """
 
-from .compiled import inline
-from .numerics import Real, f32, unit
+from ..kernels.compiled import inline
+from ..kernels.numerics import Real, f32, unit
 
 SINK_X_MM = f32(-8.0)
 # Below 1, vessels open out towards the periphery and do not close on the sink.

@@ -10,7 +10,7 @@ from typing import Any
 
 import wrapt
 
-from .config import SettingError
+from ..settings.checks import SettingError
 
 NAME = "synth_fundus"
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...compiled import inline, kernel
-from ...numerics import Real, f32, lerp
+from ...kernels.compiled import inline, kernel
+from ...kernels.numerics import Real, f32, lerp
+from ...kernels.streams import cell_corners, scramble, u32
+from ...render.view import View, resolved, to_retina
 from ...scene import PAPER_PIXEL_MM, PAPER_WIDTH_PX
-from ...streams import cell_corners, scramble, u32
-from ..view import View, resolved, to_retina
 
 WIDTH_MM = PAPER_WIDTH_PX * PAPER_PIXEL_MM
 OCTAVES = (

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from .config import SETTINGS, SPLITS, Config, check_integer
-from .generator import Source
-from .parallel import MAX_WORKERS, usable_cores
+from ..workers.threads import MAX_WORKERS, usable_cores
+from .checks import check_integer
+from .config import SETTINGS, SPLITS, Config
 from .presets import PRESETS
 
 Command = Callable[..., None]
@@ -74,7 +74,3 @@ def _check_workers(_context: object, _option: object, workers: int) -> int:
 
 def given(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
-
-
-def given_source(seed: int, split: str, preset: str, **settings: Any) -> Source:
-    return Source.checked(seed, split, preset, given(settings))

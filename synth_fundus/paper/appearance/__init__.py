@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ...compiled import inline, kernel
-from ...disc_model import UNITS_PER_WIDTH, disc_colour, plateau, rippled_square
-from ...numerics import Real, clamp01, f32
+from ...kernels.compiled import inline, kernel
+from ...kernels.numerics import Real, clamp01, f32
+from ...render.background import Background, read_row
+from ...render.strokes import FIRST_INK, SECOND_INK, STREAK
+from ...render.vessels import Section
+from ...render.view import View, to_retina
 from ...scene import ARTERY, VEIN, PaperTissue, Scene
-from ..background import Background, read_row
-from ..strokes import FIRST_INK, SECOND_INK, STREAK
-from ..vessels import Section
-from ..view import View, to_retina
+from ..disc_model import UNITS_PER_WIDTH, disc_colour, plateau, rippled_square
 from .background import WIDTH_MM, fovea_factor, texture_row
 
 ARTERY_COLOUR, VEIN_COLOUR = ((150 / 255, 30 / 255, 10 / 255), (110 / 255, 10 / 255, 5 / 255))

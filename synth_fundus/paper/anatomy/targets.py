@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from ...numerics import RADIANS_PER_DEGREE, rotated
+from ...kernels.numerics import RADIANS_PER_DEGREE, rotated
+from ...kernels.streams import Stream
 from ...scene import PAPER_WIDTH_PX as H
-from ...streams import Stream
 
 Point = tuple[float, float]
 

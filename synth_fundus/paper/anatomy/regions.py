@@ -6,8 +6,8 @@ flood is carried on as the window grows, so all windows together cost as much as
 
 import numpy as np
 
-from ...compiled import inline, kernel
-from ...numerics import RADIANS_PER_DEGREE, direction, length, unit
+from ...kernels.compiled import inline, kernel
+from ...kernels.numerics import RADIANS_PER_DEGREE, direction, length, unit
 from ...scene import PAPER_HEIGHT_PX
 from ...scene import PAPER_WIDTH_PX as H
 from .targets import Layout, Point

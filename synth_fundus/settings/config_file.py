@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .config import SETTINGS, SettingError
+from .checks import SettingError
+from .config import SETTINGS
 
 FORMAT_VERSION = 1
 

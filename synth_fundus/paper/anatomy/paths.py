@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...compiled import kernel
-from ...numerics import RADIANS_PER_DEGREE, length, rotated, unit
+from ...kernels.compiled import kernel
+from ...kernels.numerics import RADIANS_PER_DEGREE, length, rotated, unit
+from ...kernels.streams import jitter
 from ...scene import PAPER_HEIGHT_PX
 from ...scene import PAPER_WIDTH_PX as H
-from ...streams import jitter
 from .targets import Layout, Point
 
 STEP_PX = (0.0167 * H, 0.0833 * H)  # at the first level; divided by the level

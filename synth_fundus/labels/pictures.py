@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from .marks import LESION_COLOURS
+from ..scene.marks import LESION_COLOURS
 
 _NONE = {"none": (0, 0, 0)}
 # Each label's classes in index order, with the colours that they show in.
@@ -45,7 +45,8 @@ def encode_photograph(image: np.ndarray, compress: bool = True) -> bytes:
 def encode_label(label: str, classes: np.ndarray) -> bytes:
     """A palette PNG: colours in a viewer, class indices when loaded."""
     picture, file = Image.fromarray(classes), io.BytesIO()
-    picture.putpalette(_palette(label).tobytes())
+    # With a shorter palette Pillow packs several pixels into a byte, which torchvision misreads.
+    picture.putpalette(_palette(label).tobytes().ljust(3 * 256, b"\0"))
     picture.save(file, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
     return file.getvalue()
 

@@ -1,25 +1,17 @@
 """Every setting, defined once for all interfaces."""
 
-import difflib
-import operator
-import reprlib
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 
+from .checks import SettingError, as_pair, check_choice, check_integer, check_names, refusal
 from .presets import PRESETS
 
 Range = tuple[float, float]
 
 SPLITS = ("train", "validation", "test")
 MIN_SIDE, MAX_SIDE = 64, 4096
-MAX_INTEGER = 2**63 - 1
-
-
-class SettingError(ValueError):
-    """An argument that cannot be used. The message is one line: what is wrong and what would do."""
 
 
 def _ranged(default: Range, limits: Range, meaning: str) -> Any:
@@ -125,56 +117,20 @@ def ranged_settings(preset: str) -> tuple[str, ...]:
     return tuple(name for name in RANGED_SETTINGS if name not in PRESETS[preset].unused)
 
 
-def _refusal(name: str, wanted: str, value: object) -> SettingError:
-    return SettingError(f"{name} must be {wanted}, not {' '.join(reprlib.repr(value).split())}")
-
-
-def check_names(given: Mapping[str, Any], known: Collection[str]) -> None:
-    for name in given:
-        if name not in known:
-            close = difflib.get_close_matches(name, known, n=1)
-            remedy = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
-            raise SettingError(f"unknown setting {name!r}: {remedy}")
-
-
-def check_choice(name: str, value: object, choices: Collection[str]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise _refusal(name, "one of " + ", ".join(choices), value)
-    return str(value)
-
-
-def check_integer(name: str, value: Any, low: int = 0, high: int = MAX_INTEGER) -> int:
-    try:
-        if not isinstance(value, bool) and low <= operator.index(value) <= high:
-            return operator.index(value)
-    except TypeError:
-        pass
-    raise _refusal(name, f"an integer from {low} to {'2**63 - 1' if high == MAX_INTEGER else high}", value)
-
-
-def _pair(name: str, value: Any, wanted: str) -> tuple[Any, Any]:
-    value = value.tolist() if isinstance(value, np.ndarray) else value
-    if not isinstance(value, tuple | list):
-        return value, value
-    if len(value) != 2:
-        raise _refusal(name, wanted, value)
-    return value[0], value[1]
-
-
 def check_size(name: str, value: object, low: int = MIN_SIDE) -> tuple[int, int]:
-    height, width = _pair(name, value, "one integer or (height, width)")
+    height, width = as_pair(name, value, "one integer or (height, width)")
     return check_integer(name, height, low, MAX_SIDE), check_integer(name, width, low, MAX_SIDE)
 
 
 def _check_range(name: str, value: object, limits: Range) -> Range:
-    low, high = _pair(name, value, "a number or a (low, high) pair")
+    low, high = as_pair(name, value, "a number or a (low, high) pair")
     for end in (low, high):
         if (
             isinstance(end, bool)
             or not isinstance(end, float | int | np.floating | np.integer)
             or not limits[0] <= end <= limits[1]
         ):
-            raise _refusal(name, f"a number or a (low, high) pair from {limits[0]} to {limits[1]}", value)
+            raise refusal(name, f"a number or a (low, high) pair from {limits[0]} to {limits[1]}", value)
     if low > high:
         raise SettingError(f"{name} has a reversed range ({low}, {high}): put the lower end first")
     return float(low), float(high)

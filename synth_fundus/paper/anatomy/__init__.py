@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...config import Config
-from ...disc_model import PUBLISHED, UNITS_PER_WIDTH, ChannelModel, DiscModel, plateau_radius
+from ...anatomy.camera import draw_camera
+from ...kernels.streams import Stream
 from ...scene import PAPER_PIXEL_MM, PAPER_WIDTH_PX, Camera, Disc, Labelling, PaperTissue, Scene
-from ...streams import Stream
-from ..camera import draw_camera
+from ...settings.config import Config
+from ..disc_model import PUBLISHED, UNITS_PER_WIDTH, ChannelModel, DiscModel, plateau_radius
 from .drawing import to_graph
 from .growth import grow
 from .targets import Layout

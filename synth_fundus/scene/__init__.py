@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from .disc_model import DiscModel
+from ..paper.disc_model import DiscModel
 from .marks import Layer
 
 ARTERY, VEIN = 1, 2

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ...kernels.streams import Stream
 from ...scene import ARTERY, VEIN
-from ...streams import Stream
 from .paths import MAX_POINTS, trace_path
 from .regions import empty_tree_image, flood_space, free_region_target, mark_vessel
 from .spline import through

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .compiled import inline, kernel
-from .numerics import Real, exp, log, unit
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import Real, exp, log, unit
 
 UNITS_PER_WIDTH = 300
 

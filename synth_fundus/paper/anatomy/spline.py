@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiled import kernel
+from ...kernels.compiled import kernel
 
 SPACING_PX = 2.5
 

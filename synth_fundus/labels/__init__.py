@@ -1,0 +1,1 @@
+"""The labels of a sample: how each is computed, stored and shown."""
