@@ -9,6 +9,7 @@ import click
 
 from .builders import sheet
 from .builders.export import FORMATS, export
+from .files.console import make_console_safe
 from .files.whole import write_whole
 from .fitting.comparison import comparison_sheet
 from .fitting.files import find_photographs
@@ -131,6 +132,7 @@ def _explain(error: OSError) -> str:
 
 def main() -> None:
     """Every refusal is one line, without a usage text or a traceback."""
+    make_console_safe()
     try:
         sys.exit(commands.main(prog_name="synth-fundus", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -141,7 +143,9 @@ def main() -> None:
         message, status = f"error: {error}", 2
     except OSError as error:
         message, status = f"error: {_explain(error)}", 1
-    except click.Abort:
+    except click.Abort as abort:
+        if isinstance(abort.__cause__, EOFError):  # click takes it for Ctrl-D, but no command asks anything
+            raise abort.__cause__ from None
         message, status = "interrupted: run the same command to resume", 130
     click.echo(message, err=True)
     sys.exit(status)

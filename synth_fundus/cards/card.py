@@ -1,6 +1,7 @@
 """The README.md of a release, from its manifest."""
 
 import json
+import re
 from collections import Counter
 from importlib.resources import files
 from string import Template
@@ -11,9 +12,9 @@ import pyarrow as pa
 from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 
+from ..files.markdown import Markup, plain, table
 from ..settings.config import Config
 from .figures import FIGURES
-from .markup import plain, table, tex
 from .statistics import class_table, colour_table, trait_table
 
 # Without this, `load_dataset` would take the shards that exist so far for the whole data set.
@@ -38,6 +39,7 @@ MEANINGS = {
     "`kind` (1 artery, 2 vein) and `visible`",
     "metadata": "seed, split, index, eye, `conditions`, `um_per_pixel`, and the drawn `parameters`",
 }
+_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _SIZE_CATEGORIES = {10**3: "n<1K", 10**4: "1K<n<10K", 10**5: "10K<n<100K", 10**6: "100K<n<1M"}
 
 
@@ -51,25 +53,34 @@ def card_text(manifest: dict[str, Any], schema: pa.Schema) -> str:
         (split, f"{_total(shards, 'samples'):,}", len(shards), f"{_total(shards, 'bytes') / 1e6:,.1f}")
         for split, shards in splits.items()
     ]
+    field_rows = [(Markup(f"`{name}`"), Markup(MEANINGS[name])) for name in schema.names]
     statistics = (class_table(counts, recipe["labels"]), trait_table(counts), colour_table(counts))
     return Template(files(__package__).joinpath("card.md").read_text("utf-8")).substitute(
         {key: recipe[key] for key in ("name", "version", "license", "seed", "preset")},
         front_matter=_front_matter(recipe, splits, schema),
         title=plain(recipe["name"]),
-        description=plain(recipe["description"]) + "\n\n" if recipe["description"] else "",
+        description=_paragraphs(recipe["description"]),
         count=f"{counts['samples/all']:,}",
         size="{1}×{0}".format(*manifest["config"]["size"]),
         first_split=next(iter(splits)),
         splits=table(("split", "photographs", "shards", "MB"), split_rows),
-        fields=table(("field", "meaning"), ((f"`{name}`", MEANINGS[name]) for name in schema.names)),
+        fields=table(("field", "meaning"), field_rows),
         label_style=manifest["config"]["label_style"],
         statistics="\n\n".join(filter(None, statistics)),
         benchmark=_benchmark(recipe),
         settings=_settings(recipe["settings"]),
-        authors=" and ".join(map(tex, recipe["authors"])) or f"{{{tex(PROJECT)}}}",
-        tex_name=tex(recipe["name"]),
+        authors=" and ".join(map(_tex, recipe["authors"])) or f"{{{_tex(PROJECT)}}}",
+        tex_name=_tex(recipe["name"]),
         **{key: manifest[key] for key in ("generator_version", "package_version", "pixels_sha256")},
     )
+
+
+def _paragraphs(text: str) -> str:
+    return "".join(f"{plain(paragraph)}\n\n" for paragraph in re.split(r"\n\s*\n", text) if paragraph)
+
+
+def _tex(text: str) -> str:
+    return re.sub(r"[\\~^{}%&$#_]", lambda found: _TEX.get(found[0], "\\" + found[0]), text)
 
 
 def _total(shards: list[dict[str, Any]], key: str) -> int:

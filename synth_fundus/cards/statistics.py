@@ -8,9 +8,9 @@ from typing import SupportsInt
 import cv2
 import numpy as np
 
+from ..files.markdown import Markup, table
 from ..labels.pictures import LABELS
 from ..sample import Sample
-from .markup import table
 
 CHANNELS = ("red", "green", "blue")
 _LEVELS = np.arange(256, dtype=np.int64)
@@ -40,7 +40,7 @@ def _share(part: int, whole: int) -> str:
 def class_table(counts: Counter[str], labels: Collection[str]) -> str:
     rows = [
         (
-            *(f"`{label}`", index, name.replace("_", " ")),
+            *(Markup(f"`{label}`"), index, name.replace("_", " ")),
             _share(counts[f"pixels/{label}/{name}"], counts["pixels/all"]),
             _share(counts[f"samples/{label}/{name}"], counts["samples/all"]),
         )

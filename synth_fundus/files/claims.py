@@ -1,5 +1,6 @@
 """Taking a folder for one job, so that no other job's files are overwritten."""
 
+import json
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,8 +9,6 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 LOCK = ".lock"
-# What file managers and file systems leave in a folder that is otherwise empty.
-LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", LOCK})
 
 
 class FolderInUseError(FileExistsError):
@@ -35,19 +34,44 @@ def claim(folder: Path, check: Callable[[], object], job: str, wait_s: float = 0
         yield
 
 
-def is_empty(folder: Path, but_for: Collection[str] = ()) -> bool:
-    return not folder.exists() or all(
-        entry.name in LITTER or entry.name in but_for for entry in folder.iterdir()
-    )
+def check_resumable(
+    folder: Path,
+    what: str,
+    stored: Mapping[str, Any] | None,
+    wanted: Mapping[str, Any],
+    may_grow: Collection[str] = (),
+) -> None:
+    """Refuses a folder unless it is empty, or holds `what` that was begun as `wanted`.
 
-
-def check_same(folder: Path, what: str, stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
-    """Refuses to go on with work that was begun otherwise, and names the first difference."""
-    for name, value in wanted.items():
-        if isinstance(value, dict) and isinstance(stored.get(name), dict):
-            check_same(folder, what, stored[name], value | dict.fromkeys(stored[name].keys() - value.keys()))
-        elif stored.get(name) != value:
+    `stored` is the folder's record, or None if it has none. Only the keys of `wanted` are compared. A list
+    named in `may_grow` may gain items, and a stored None matches anything: the work had no use for it yet.
+    """
+    if stored is None:
+        if folder.exists() and not all(map(is_litter, (entry.name for entry in folder.iterdir()))):
             raise FolderInUseError(
-                f"{folder} holds {what} with {name} {stored.get(name)!r}, not {value!r}: "
+                f"{folder} holds files that are not {what} of ours: choose an empty folder"
+            )
+        return
+    for name, value in json.loads(json.dumps(wanted)).items():
+        earlier = stored.get(name)
+        grown = name in may_grow and isinstance(earlier, list) and all(item in value for item in earlier)
+        if grown or (name in stored and earlier is None):
+            continue
+        for key, was, now in _differences(name, earlier, value):
+            raise FolderInUseError(
+                f"{folder} holds {what} with {key} {was!r:.200}, not {now!r:.200}: "
                 "match it to resume, or choose an empty folder"
             )
+
+
+def is_litter(name: str) -> bool:
+    """Hidden files, ours among them, and what else a system leaves in a folder that is otherwise empty."""
+    return name.startswith(".") or name in ("Thumbs.db", "desktop.ini", "lost+found")
+
+
+def _differences(name: str, stored: Any, wanted: Any) -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(stored, dict) and isinstance(wanted, dict):
+        for key in wanted | stored:
+            yield from _differences(f"{name}.{key}", stored.get(key), wanted.get(key))
+    elif stored != wanted:
+        yield name, stored, wanted

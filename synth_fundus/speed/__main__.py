@@ -1,5 +1,7 @@
 import click
 
+from ..files.console import make_console_safe
+from ..files.markdown import Markup, table
 from .interfaces import interface_table
 from .process import measure
 from .release import release_table
@@ -21,11 +23,9 @@ def main(tables: tuple[str, ...]) -> None:
     measure("-c", "import synth_fundus as s; [s.generate(0, n, size=64) for n in range(20)]")  # compiles
     for name, make in TABLES.items():
         if name in tables or not tables:
-            rows = make()
-            header = next(rows)
-            click.echo(f"\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")
-            for row in rows:
-                click.echo(f"| {' | '.join(row)} |")
+            header, *rows = ([Markup(cell) for cell in row] for row in make())
+            click.echo(f"\n{table(header, rows)}")
 
 
+make_console_safe()
 main()

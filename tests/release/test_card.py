@@ -1,12 +1,9 @@
-import html
 import json
 
 import datasets
 import numpy as np
 import pytest
 from huggingface_hub import DatasetCard
-from hypothesis import example, given
-from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from PIL import Image
 
@@ -15,7 +12,6 @@ from synth_fundus.builders.arrow import features, schema
 from synth_fundus.builders.release.recipe import Recipe
 from synth_fundus.cards import figures
 from synth_fundus.cards.card import card_text
-from synth_fundus.cards.markup import plain
 
 MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
 
@@ -66,12 +62,6 @@ def test_figures_appear_only_for_what_was_measured(card, monkeypatch):
     assert row not in card(settings={}, preset="drive")
     monkeypatch.setattr("synth_fundus.cards.card.FIGURES", {(GENERATOR_VERSION - 1, "realistic"): measured})
     assert row not in card(settings={})
-
-
-@given(st.text("\\`*_[]()<>#|~&$!-+=.:;1a ", min_size=1).filter(str.strip))
-@example("1. <script>x</script> ![a](b) &amp;")
-def test_text_stays_text(text):
-    assert MARKDOWN.render(plain(text)) == f"<p>{html.escape(' '.join(text.split()))}</p>\n"
 
 
 def test_a_users_words_are_escaped_in_the_card(card):

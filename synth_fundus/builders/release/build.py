@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from ...cards.card import UNFINISHED_CARD, card_text
 from ...cards.gallery import GALLERY_SAMPLES, gallery_jpeg
-from ...files.claims import FolderInUseError, check_same, claim, is_empty
+from ...files.claims import FolderInUseError, check_resumable, claim
 from ...files.whole import write_whole
 from ...version import __version__
 from ...workers.processes import dask_cluster, local_processes
@@ -66,17 +66,8 @@ def build(recipe: Recipe, folder: Path, workers: int, scheduler: str | None = No
 
 
 def _check_is_ours(folder: Path, recipe: Recipe) -> None:
-    if (folder / MANIFEST).exists():
-        stored = read_manifest(folder)
-    elif (folder / IDENTITY).exists():
-        stored = _read_note(folder / IDENTITY)
-    elif is_empty(folder, but_for=[UNFINISHED]):
-        return
-    else:
-        stored = {}
-    if not stored:
-        raise FolderInUseError(f"{folder} holds files that are not a release of ours: choose an empty folder")
-    check_same(folder, "a release", stored, recipe.identity())
+    stored = read_manifest(folder) if (folder / MANIFEST).exists() else _read_note(folder / IDENTITY)
+    check_resumable(folder, "a release", stored or None, recipe.identity())
     for name, entry in stored.get("files", {}).items():
         if fault(folder / name, entry) not in (None, "missing"):
             raise FolderInUseError(f"{folder / name} was changed: move it away, and it is written again")

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from ...files.claims import LITTER
+from ...files.claims import is_litter
 from ...sample import Sample
 from ...workers.threads import ordered_map
 from .manifest import (
@@ -80,7 +80,7 @@ def _strays(folder: Path, manifest: Manifest) -> Iterator[str]:
     """What might be taken for data. Notes, and the hidden files of git and the Hub, are no fault."""
     for path in sorted({*folder.glob("data/**/*"), *folder.rglob("*.parquet")}):
         relative = path.relative_to(folder)
-        hidden = any(part.startswith(".") or part in LITTER for part in relative.parts)
+        hidden = any(map(is_litter, relative.parts))
         if path.is_file() and not hidden and relative.as_posix() not in manifest["shards"]:
             yield relative.as_posix()
 
