@@ -3,14 +3,22 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from .anatomy import draw_scene
+from . import anatomy, render
+from .anatomy.choices import draw_choices
 from .kernels.streams import Stream
-from .render import render
+from .labels import geometry, regions, vessels
+from .paper import anatomy as paper_anatomy
+from .paper import appearance as paper_appearance
+from .paper.preset import PRESET as PAPER_PRESET
+from .render.photograph import Photograph
 from .sample import Sample
 from .settings.checks import check_choice, check_integer
 from .settings.config import SPLITS, Config
 from .settings.config_file import read_settings
+from .settings.presets import PRESETS
 from .version import GENERATOR_VERSION
+
+PRESETS["paper"] = PAPER_PRESET
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,8 @@ class Source:
 
     def sample(self, index: int) -> Sample:
         index = check_integer("index", index)
-        scene = draw_scene(self.preset, self.config, Stream(self.seed, self.split, index))
+        photograph = self.photograph(index)
+        choices = photograph.scene.choices
         metadata = {
             "seed": self.seed,
             "split": self.split,
@@ -44,12 +53,32 @@ class Source:
             "generator_version": GENERATOR_VERSION,
             "preset": self.preset,
             "label_style": self.config.label_style,
-            "eye": scene.eye,
-            "centre": scene.centre,
-            "conditions": list(scene.conditions),
-            "parameters": dict(scene.drawn),
+            "eye": choices.eye,
+            "centre": choices.centre,
+            "conditions": list(photograph.scene.conditions),
+            "parameters": dict(choices.drawn),
+            "um_per_pixel": geometry.um_per_pixel(photograph),
         }
-        return render(scene, self.config.size, self.config.label_style, metadata)
+        return Sample(
+            image=photograph.image,
+            vessels=vessels.vessels(photograph),
+            fov=regions.fov(photograph),
+            artery_vein=vessels.artery_vein(photograph),
+            disc_cup=regions.disc_cup(photograph),
+            lesions=regions.lesions(photograph),
+            disc_xy=geometry.disc_xy(photograph),
+            fovea_xy=geometry.fovea_xy(photograph),
+            graph=geometry.graph(photograph),
+            metadata=metadata,
+        )
+
+    def photograph(self, index: int) -> Photograph:
+        """The image without its labels, by the preset's method."""
+        config, stream = self.config, Stream(self.seed, self.split, index)
+        choices = draw_choices(self.preset, config, stream)
+        if self.preset == "paper":
+            return paper_appearance.render(*paper_anatomy.draw_scene(config, choices, stream), config.size)
+        return render.render(*anatomy.draw_scene(config, choices, stream), config.size)
 
 
 def generate(

@@ -5,23 +5,13 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 
 from .files.whole import write_whole
+from .labels.geometry import Graph
 from .labels.pictures import LABELS, encode_label, encode_photograph, panel
-
-
-class Graph(TypedDict):
-    """The whole artery and vein trees, beyond the frame too. A node comes after its parent."""
-
-    x: np.ndarray  # float32, pixels
-    y: np.ndarray
-    parent: np.ndarray  # int32; -1 for the two roots
-    radius: np.ndarray  # float32, pixels
-    kind: np.ndarray  # uint8: 1 artery, 2 vein
-    visible: np.ndarray  # bool: false where a vessel is too faint to be labelled
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,18 +4,16 @@ from scipy.spatial import cKDTree
 
 from synth_fundus import Config
 from synth_fundus.anatomy import draw_scene
+from synth_fundus.anatomy.choices import draw_choices
 from synth_fundus.kernels.streams import Stream
-from synth_fundus.scene import ARTERY, VEIN
+from synth_fundus.scene.graph import ARTERY, VEIN
 
 
 @pytest.fixture(scope="module")
 def scenes():
-    return [
-        draw_scene(
-            "realistic", Config(disease_share=0, tortuous_share=0, beading_share=0), Stream("anatomy", index)
-        )
-        for index in range(40)
-    ]
+    config = Config(disease_share=0, tortuous_share=0, beading_share=0)
+    streams = [Stream("anatomy", index) for index in range(40)]
+    return [draw_scene(config, draw_choices("realistic", config, stream), stream)[0] for stream in streams]
 
 
 def headings(graph):
@@ -57,7 +55,7 @@ def test_calibre_falls_downstream_and_follows_flow(scenes):
     for scene in scenes:
         graph = scene.vessels
         assert (graph.radius[2:] <= graph.radius[graph.parent[2:]]).all()
-        assert 2000 * graph.radius[0] == pytest.approx(scene.drawn["artery_diameter_um"], rel=1e-3)
+        assert 2000 * graph.radius[0] == pytest.approx(scene.choices.drawn["artery_diameter_um"], rel=1e-3)
         parent, wide, narrow = forks(graph)
         for kind, exponent in ((ARTERY, 2.6), (VEIN, 2.0)):
             large = (graph.kind[parent] == kind) & (graph.radius[narrow] > 0.04)

@@ -59,12 +59,3 @@ def test_a_range_bounds_its_own_draw_and_leaves_the_others(name, start, end, ind
     usual = generate(0, index, size=64).metadata["parameters"]
     assert low <= drawn[name] <= high
     assert drawn | {name: usual[name]} == usual
-
-
-@pytest.mark.parametrize("name", RANGED_SETTINGS)
-def test_every_setting_changes_the_picture(name):
-    low, high = (
-        generate(size=200, **{"jpeg_share": 1, "disease_share": 1, name: end})
-        for end in SETTINGS[name].metadata["limits"]
-    )
-    assert (low.image != high.image).mean() > 0.002

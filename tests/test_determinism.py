@@ -2,8 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from synth_fundus import GENERATOR_VERSION, generate
+from synth_fundus.settings.config import SETTINGS
 
 DIGEST_SCRIPT = Path(__file__).with_name("digest.py")
 # When this fails, pixels have changed: raise GENERATOR_VERSION and put its digest here.
@@ -46,6 +48,37 @@ def test_seeds_splits_and_indices_give_different_eyes():
     assert len({generate(*name, size=64).graph["x"].tobytes() for name in names}) == len(names)
 
 
-def test_the_camera_leaves_the_vessels_as_they_were():
-    usual, other = generate(size=64), generate(size=64, field_deg=30, centre="disc", haze=0.5, pigmentation=0)
-    assert np.array_equal(usual.graph["parent"], other.graph["parent"])
+def vessels_on_the_retina(index, **settings):
+    """The graph in millimetres, with the fovea at 0 and the disc on the positive real axis."""
+    sample = generate(0, index, **{"size": 64, "disease_share": 0} | settings)
+    graph, mm_per_px = sample.graph, sample.metadata["um_per_pixel"] / 1000
+    fovea, disc = complex(*sample.fovea_xy), complex(*sample.disc_xy)
+    place = (graph["x"] + 1j * graph["y"] - fovea) * mm_per_px * abs(disc - fovea) / (disc - fovea)
+    place = place.conj() if sample.metadata["eye"] == "left" else place
+    return {
+        "place": place,
+        "radius": graph["radius"] * mm_per_px,
+        "parent": graph["parent"],
+        "kind": graph["kind"],
+    }
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"field_deg": 30, "centre": "disc", "aperture_fill": 1.5},
+        {"size": (90, 200), "label_style": "traced"},
+        *({"eye": eye} for eye in ("left", "right")),
+        {"exposure": 0.3, "green_gain": 2, "blue_gain": 0, "vignetting": 3, "haze": 0.5},
+        {"blur_um": 60, "fringe_um": 200, "noise_levels": 9, "sharpening": 2, "tone_contrast": 1},
+        {"jpeg_share": 1, "jpeg_quality": 30, "artefact_share": 1},
+        {"pigmentation": 0, "texture": 8, "vessel_contrast": 3, "young_share": 1},
+        *({"disease": name, "disease_share": 1} for name in SETTINGS["disease"].metadata["choices"]),
+    ],
+    ids=lambda settings: "-".join(map(str, next(iter(settings.items())))),
+)
+def test_camera_tissue_and_disease_leave_the_vessels_as_they_were(settings):
+    for index in range(3):
+        usual, other = vessels_on_the_retina(index), vessels_on_the_retina(index, **settings)
+        for name in usual:
+            np.testing.assert_allclose(other[name], usual[name], rtol=0, atol=1e-5, err_msg=name)

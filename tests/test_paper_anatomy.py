@@ -15,16 +15,17 @@ from synth_fundus.paper.anatomy import growth, regions
 from synth_fundus.paper.anatomy.drawing import to_graph
 from synth_fundus.paper.anatomy.paths import baseline, trace_path
 from synth_fundus.paper.anatomy.spline import through
-from synth_fundus.paper.anatomy.targets import Layout, second_level_target
-from synth_fundus.scene import ARTERY, PAPER_PIXEL_MM, VEIN
+from synth_fundus.paper.anatomy.targets import Landmarks, second_level_target
+from synth_fundus.paper.units import PIXEL_MM
+from synth_fundus.scene.graph import ARTERY, VEIN
 
 H = 565
-LAYOUT = Layout(145.0, 0.0, 0.0)
+LANDMARKS = Landmarks(145.0, 0.0, 0.0)
 
 
 @pytest.fixture(scope="module")
 def eyes():
-    return [growth.grow(LAYOUT, Stream(index)) for index in range(8)]
+    return [growth.grow(LANDMARKS, Stream(index)) for index in range(8)]
 
 
 def degrees_between(a, b):
@@ -35,7 +36,9 @@ def test_four_arteries_and_four_veins_run_from_the_disc_out_of_the_image(eyes):
     for branches in eyes:
         for kind in (ARTERY, VEIN):
             main = [branch for branch in branches if branch.level == 1 and branch.kind == kind]
-            corners = sorted((x > LAYOUT.disc_x, x < 0, y > 0) for x, y in (branch.target for branch in main))
+            corners = sorted(
+                (x > LANDMARKS.disc_x, x < 0, y > 0) for x, y in (branch.target for branch in main)
+            )
             assert corners == [
                 (False, True, False),
                 (False, True, True),
@@ -43,7 +46,7 @@ def test_four_arteries_and_four_veins_run_from_the_disc_out_of_the_image(eyes):
                 (True, False, True),
             ]
             for branch in main:
-                assert tuple(branch.xy[0]) == (LAYOUT.disc_x, 0)
+                assert tuple(branch.xy[0]) == (LANDMARKS.disc_x, 0)
                 assert (np.abs(branch.xy[-1]) > (H / 2, 584 / 2)).any()
 
 
@@ -54,14 +57,14 @@ def test_branching_levels_and_limits(eyes, monkeypatch):
     assert {branch.level for branch in branches} == {1, 2, 3, 4, 5}
     assert max(map(len, eyes)) <= 400
     monkeypatch.setattr(growth, "MAX_BRANCHES", 50)
-    assert len(growth.grow(LAYOUT, Stream(0))) == 50
+    assert len(growth.grow(LANDMARKS, Stream(0))) == 50
     monkeypatch.setattr(growth, "COVERAGE", 0.25)
-    assert 8 < len(growth.grow(LAYOUT, Stream(0))) < 50
+    assert 8 < len(growth.grow(LANDMARKS, Stream(0))) < 50
 
 
 def test_second_level_left_of_the_disc_heads_left_and_to_or_from_the_fovea():
     x, y = np.array(
-        [second_level_target(LAYOUT, (50.0, -120.0), (0.0, 0.0), Stream(n)) for n in range(400)]
+        [second_level_target(LANDMARKS, (50.0, -120.0), (0.0, 0.0), Stream(n)) for n in range(400)]
     ).T
     to_fovea = np.abs(y) <= 30
     assert (x < 50).all()
@@ -71,7 +74,7 @@ def test_second_level_left_of_the_disc_heads_left_and_to_or_from_the_fovea():
 
 @given(st.integers(0, 999))
 def test_second_level_right_of_the_disc_turns_30_to_70_degrees(seed):
-    way = np.subtract(second_level_target(LAYOUT, (180.0, 90.0), (250.0, 330.0), Stream(seed)), (180, 90))
+    way = np.subtract(second_level_target(LANDMARKS, (180.0, 90.0), (250.0, 330.0), Stream(seed)), (180, 90))
     assert 30 <= degrees_between(way, (70, 240)) <= 70
     assert 40 <= np.hypot(*way) <= 0.3 * H
 
@@ -81,9 +84,9 @@ def free_target(*walls, parent_target=(200.0, 0.0)):
     tree = regions.empty_tree_image()
     for wall in ([(-280, 0), (280, 0)], *walls):
         for start, end in pairwise(wall):
-            regions.mark_vessel(LAYOUT, np.linspace(start, end, 600), tree)
+            regions.mark_vessel(LANDMARKS, np.linspace(start, end, 600), tree)
     found, *target = regions.free_region_target(
-        LAYOUT, tree, tree.ravel(), (0.0, 0.0), (1.0, 0.0), parent_target, regions.flood_space(), 1
+        LANDMARKS, tree, tree.ravel(), (0.0, 0.0), (1.0, 0.0), parent_target, regions.flood_space(), 1
     )
     return target if found else None
 
@@ -129,7 +132,7 @@ def test_equation_8_turns_round_the_fovea_towards_the_target(epsilon, step, side
 @given(st.integers(0, 999), st.integers(1, 5))
 def test_a_path_curls_within_30_degrees_until_it_arrives(key, level):
     points, target = np.empty((128, 2)), (-150.0, 120.0)
-    points = points[: trace_path(LAYOUT, (-20.0, 60.0), target, level, key, points)]
+    points = points[: trace_path(LANDMARKS, (-20.0, 60.0), target, level, key, points)]
     steps, remaining = np.diff(points, axis=0), target - points
     assert ((np.hypot(*steps.T) * level / H > 0.01669) & (np.hypot(*steps.T) * level / H < 0.08331)).all()
     assert 5 < max(map(degrees_between, steps, remaining)) < 30.001
@@ -148,13 +151,13 @@ def test_the_spline_is_the_natural_cubic_one(count):
 
 def test_equation_9_and_fading_tips_on_a_connected_graph(eyes):
     graph, opacity = to_graph(eyes[0])
-    assert np.hypot(*(graph.xy - graph.xy[graph.parent])[2:].T).max() < 4 * PAPER_PIXEL_MM
+    assert np.hypot(*(graph.xy - graph.xy[graph.parent])[2:].T).max() < 4 * PIXEL_MM
     first = 2
     for branch in eyes[0]:
         nodes = slice(first, first := first + len(branch.xy) - 1)
         alpha, d = {1: (2, 2), 2: (2, 1.2)}.get(branch.level, (1, 0.5))
         half_pixels = 2 * cv2.arcLength(branch.xy[1:].astype(np.float32), closed=False)
-        width = 2 * graph.radius[nodes] / PAPER_PIXEL_MM
+        width = 2 * graph.radius[nodes] / PIXEL_MM
         assert (width[0], width[-1]) == pytest.approx((alpha * half_pixels / 565 + d, d), abs=1e-3)
         assert (np.diff(opacity[nodes]) <= 0).all()
         assert opacity[nodes][-1] < opacity.max() / 2

@@ -10,34 +10,35 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from synth_fundus import Config, SettingError, generate
-from synth_fundus.anatomy import draw_scene
+from synth_fundus.anatomy.choices import draw_choices
 from synth_fundus.kernels.streams import Stream
+from synth_fundus.labels import geometry
+from synth_fundus.labels.vessels import vessels as vessel_mask
+from synth_fundus.paper.anatomy import draw_scene
+from synth_fundus.paper.appearance import render
 from synth_fundus.paper.appearance.background import WIDTH_MM, fovea_factor, perlin, quintic, texture_row
 from synth_fundus.paper.disc_fit import fit_disc
 from synth_fundus.paper.disc_model import PUBLISHED, ChannelModel
-from synth_fundus.render import render
+from synth_fundus.paper.units import PIXEL_MM
 from synth_fundus.render.view import to_retina, view_of
-from synth_fundus.scene import ARTERY, PAPER_PIXEL_MM, VEIN, VesselGraph
+from synth_fundus.scene.graph import ARTERY, VEIN, VesselGraph
 
 H, SIZE = 565, (584, 565)
 
 
-def scene(index=0, **settings):
-    return draw_scene(
-        "paper", Config.from_preset("paper", eye="right", **{"fringe_um": 0} | settings), Stream(index)
-    )
+def plain_eye():
+    """A scene and its tissue."""
+    config, stream = Config.from_preset("paper", eye="right", fringe_um=0), Stream(0)
+    return draw_scene(config, draw_choices("paper", config, stream), stream)
 
 
-def picture(scene):
-    return render(scene, SIZE, "exact", {})
-
-
-def with_one_vessel(scene, kind, width_px, opacity, x_px=-150):
+def with_one_vessel(kind, width_px, opacity, x_px=-150):
     """A vertical vessel, and nothing else."""
-    xy = np.c_[np.full(102, x_px), np.r_[-100, np.linspace(-100, 100, 101)]] * PAPER_PIXEL_MM
+    xy = np.c_[np.full(102, x_px), np.r_[-100, np.linspace(-100, 100, 101)]] * PIXEL_MM
     parent = np.r_[-1, -1, 1:101].astype(np.int32)
-    graph = VesselGraph(xy, parent, np.full(102, width_px / 2 * PAPER_PIXEL_MM), np.full(102, kind, np.uint8))
-    return scene._replace(vessels=graph, tissue=scene.tissue._replace(opacity=np.full(102, opacity)))
+    graph = VesselGraph(xy, parent, np.full(102, width_px / 2 * PIXEL_MM), np.full(102, kind, np.uint8))
+    scene, tissue = plain_eye()
+    return scene._replace(vessels=graph.frozen()), tissue._replace(opacity=np.full(102, opacity))
 
 
 @given(st.floats(0, 1), st.integers(-50, 50), st.integers(-50, 50))
@@ -50,7 +51,7 @@ def test_perlin_noise_has_unit_gradients_at_its_zeros_and_a_quintic_fade(t, x, y
 
 
 def test_equation_1():
-    view, row = view_of(scene().camera.framing, SIZE), np.empty(H, np.float32)
+    view, row = view_of(plain_eye()[0].camera.framing, SIZE), np.empty(H, np.float32)
     texture_row(7, view, 100, row)
     for column in range(0, H, 50):
         x, y = np.divide(to_retina(view, column, 100), WIDTH_MM)
@@ -98,8 +99,8 @@ def test_layout_mirroring_and_the_five_ramps():
 @pytest.mark.parametrize(("kind", "colour"), [(ARTERY, (150, 30, 10)), (VEIN, (110, 10, 5))])
 @pytest.mark.parametrize("opacity", [0.5, 1.0])
 def test_vessels_are_composited_over_the_background_with_a_lighter_core(kind, colour, opacity):
-    bare, painted = (picture(with_one_vessel(scene(), kind, 30, alpha)) for alpha in (0.0, opacity))
-    x, y = round(bare.fovea_xy[0]) - 150, round(bare.fovea_xy[1])
+    bare, painted = (render(*with_one_vessel(kind, 30, alpha), SIZE) for alpha in (0.0, opacity))
+    x, y = np.rint(geometry.fovea_xy(bare)).astype(int) - (150, 0)
     flank = np.s_[y - 50 : y + 50, x + 12]
     assert (
         np.abs(opacity * np.array(colour) + (1 - opacity) * bare.image[flank] - painted.image[flank]).max()
@@ -109,24 +110,26 @@ def test_vessels_are_composited_over_the_background_with_a_lighter_core(kind, co
 
 
 def test_the_disc_is_composited_at_six_tenths():
-    eye = with_one_vessel(scene(), ARTERY, 1, 0.0)
-    lit, moved = picture(eye), picture(eye._replace(disc=eye.disc._replace(x=50.0)))
-    x, y = np.rint(lit.disc_xy).astype(int)
-    expected = 0.6 * eye.tissue.disc.colours([0], [0])[0].clip(0, 255) + 0.4 * moved.image[y, x]
+    scene, tissue = with_one_vessel(ARTERY, 1, 0.0)
+    lit, moved = (render(s, tissue, SIZE) for s in (scene, scene._replace(disc=scene.disc._replace(x=50.0))))
+    x, y = np.rint(geometry.disc_xy(lit)).astype(int)
+    expected = 0.6 * tissue.disc.colours([0], [0])[0].clip(0, 255) + 0.4 * moved.image[y, x]
     assert lit.image[y, x] == pytest.approx(expected, abs=2)
 
 
 def test_labels_are_at_least_1_2_pixels_wide():
     widths = [
-        picture(with_one_vessel(scene(), VEIN, 0.5, 0.1, -150 + n / 20)).vessels[292].sum() for n in range(20)
+        vessel_mask(render(*with_one_vessel(VEIN, 0.5, 0.1, -150 + n / 20), SIZE))[292].sum()
+        for n in range(20)
     ]
     assert np.mean(widths) == pytest.approx(1.2, abs=0.06)
 
 
 def test_red_and_blue_are_distorted_in_opposite_senses_by_up_to_4_percent():
-    eye = with_one_vessel(scene(), VEIN, 6, 1.0)
-    optics = eye.camera.optics._replace(fringe_radial=Config.from_preset("paper").fringe_um[1] / 1000)
-    strip = picture(eye._replace(camera=eye.camera._replace(optics=optics))).image[250:330, 80:190].mean(0)
+    scene, tissue = with_one_vessel(VEIN, 6, 1.0)
+    optics = scene.camera.optics._replace(fringe_radial=Config.from_preset("paper").fringe_um[1] / 1000)
+    scene = scene._replace(camera=scene.camera._replace(optics=optics))
+    strip = render(scene, tissue, SIZE).image[250:330, 80:190].mean(0)
     dark = strip < (strip.min(0) + strip.max(0)) / 2
     red, green, blue = (282 - 80 - np.flatnonzero(channel).mean() for channel in dark.T)
     assert (green / red, green / blue) == pytest.approx((1.04, 0.96), abs=0.007)

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from synth_fundus import generate
+from synth_fundus.generator import Source
+from synth_fundus.labels import regions, vessels
 from synth_fundus.labels.pictures import LABELS, PICTURES
 from synth_fundus.settings.config import RANGED_SETTINGS, SETTINGS
 from synth_fundus.settings.presets import PRESETS
@@ -118,6 +120,25 @@ def test_the_graph_is_the_label():
     x, y, kind = x[seen], y[seen], sample.graph["kind"][seen]
     assert len(x) > 300
     assert ((sample.artery_vein[y, x] & kind > 0) == sample.fov[y, x]).all()
+
+
+@pytest.mark.parametrize("style", ["exact", "traced"])
+def test_a_label_is_the_same_whenever_it_is_computed_and_whatever_becomes_of_the_others(style):
+    settings = {
+        "size": 200,
+        "label_style": style,
+        "disease": "retinopathy",
+        "disease_share": 1,
+        "severity": 1,
+    }
+    source = Source.checked(0, "train", "realistic", settings)
+    photograph, sample = source.photograph(0), source.sample(0)
+    source.sample(1)  # paints over the thread's planes
+    for label in (regions.lesions, regions.disc_cup, vessels.artery_vein, regions.fov, vessels.vessels) * 2:
+        mask = label(photograph)
+        assert mask.any()
+        assert np.array_equal(mask, getattr(sample, label.__name__))
+        mask.fill(0)
 
 
 def test_a_label_holds_only_what_can_be_seen():

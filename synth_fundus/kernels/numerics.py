@@ -14,6 +14,8 @@ from .compiled import inline, kernel
 Real = Any
 f32 = np.float32
 RADIANS_PER_DEGREE = math.pi / 180
+UM_PER_MM = 1000
+TINY = 1e-9  # keeps a divisor off zero
 
 
 @inline
@@ -66,7 +68,7 @@ def length(x: Real, y: Real) -> Real:
 
 @inline
 def unit(x: Real, y: Real) -> tuple[Real, Real]:
-    scale = f32(1) / (length(x, y) + f32(1e-9))
+    scale = f32(1) / (length(x, y) + f32(TINY))
     return x * scale, y * scale
 
 
@@ -85,6 +87,12 @@ def smoothstep(t: Real) -> Real:
     """Rises from 0 to 1 as t does, level at both ends."""
     t = clamp01(t)
     return t * t * (f32(3) - f32(2) * t)
+
+
+@inline
+def soft_edge(inside: Real) -> Real:
+    """The share that lies within an outline, at a distance inside it in widths of its edge."""
+    return smoothstep(inside + f32(0.5))
 
 
 @inline

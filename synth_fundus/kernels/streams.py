@@ -9,6 +9,7 @@ from .compiled import inline, kernel
 from .numerics import Real, f32, lerp
 
 u32 = np.uint32
+GOLDEN_STRIDE = 0x9E3779B1  # 2³² over the golden ratio: spreads consecutive numbers before they are hashed
 _WORDS = struct.Struct("<8Q")
 
 
@@ -33,6 +34,14 @@ class Stream:
 
     def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
         return low + (high - low) * ((self._word() >> 11) / (1 << 53))
+
+    def play(self, most: float) -> float:
+        """Up to this much either way."""
+        return self.uniform(-most, most)
+
+    def often_zero(self, low: float, high: float) -> float:
+        """Uniform, but zero where that would be negative: the further `low` is below zero, the more often."""
+        return max(0.0, self.uniform(low, high))
 
     def uniforms(self, count: int, low: float = 0.0, high: float = 1.0) -> np.ndarray:
         values = np.empty(count)
@@ -65,7 +74,7 @@ def scramble(x: Real) -> Real:
 
 @inline
 def subkey(key: Real, number: Real) -> Real:
-    return np.int64(scramble(scramble(key) + number * 0x9E3779B1))
+    return np.int64(scramble(scramble(key) + number * GOLDEN_STRIDE))
 
 
 @inline
@@ -88,7 +97,7 @@ def _fill_uniform(key: int, values: np.ndarray) -> None:
 @inline
 def cell_corners(key: Real, left: Real, top: Real) -> tuple[Real, Real, Real, Real]:
     """A number for each corner of a lattice cell, in reading order; neighbouring cells agree on them."""
-    across, down = u32(0x9E3779B1), u32(0x85EBCA77)
+    across, down = u32(GOLDEN_STRIDE), u32(0x85EBCA77)
     corner = u32(u32(np.int32(left)) * across + u32(np.int32(top)) * down + scramble(key))
     return corner, corner + across, corner + down, corner + down + across
 

@@ -7,25 +7,36 @@ import numpy as np
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, bump, exp, f32, length, lerp
 from ..kernels.streams import noise
-from ..scene import Colour, Lighting, Patch
+from ..scene.camera import Lighting, Patch
+from ..scene.colour import BLUE, GREEN, RED, Colour
 from .view import View, to_aperture
 
 GRID_MM = 0.07
 MAX_GRID_STEP_PX = 6.0  # beyond this, the grid would show
-# Planes of the grid, after red, green and blue.
+# Planes of the grid, after red, green and blue light.
 SHEEN, VEIL = 3, 4
+
+# The lighting's constants are fitted to the tuning images. Distances are in aperture radii.
+RED_HAZE = 0.5  # the share of red that is scattered, against that of green and blue
+# Vignetting is a loss that grows with the square of the distance from the brightest spot, less its mean.
+FALLOFF_PER_SQUARE, MEAN_FALLOFF, FARTHEST_SQUARE = f32(0.7), f32(0.15), f32(2.5)
+BLUE_VIGNETTING = f32(0.9)  # against that of green
+RIM_SHADOW_PER_FOURTH_POWER = f32(0.6)
+# The eye's media are unevenly clear, which varies the falloff and the veil by these shares.
+CLOUDS_PER_RADIUS, CLOUD_FALLOFF, CLOUD_VEIL = f32(1.3), f32(0.22), f32(0.35)
+GLARE_DECAY_PER_RADIUS, GLARE_LEVELS_OFF_AT = f32(11), f32(0.05)  # the second is beyond the rim
 
 
 class Background(NamedTuple):
-    planes: np.ndarray  # [plane, grid row, grid column]
+    planes: np.ndarray  # [plane, grid row, grid column], or [plane, grid row, column] once it is widened
     step: float  # pixels from one grid point to the next
-    grid: View
 
 
-def empty_background(view: View) -> Background:
+def empty_background(view: View) -> tuple[Background, View]:
+    """With the view of its grid."""
     step = min(max(GRID_MM / view.mm_per_px, 1.0), MAX_GRID_STEP_PX)
     grid = view.coarser(step)
-    return Background(np.zeros((5, grid.height, grid.width), f32), step, grid)
+    return Background(np.zeros((VEIL + 1, grid.height, grid.width), f32), step), grid
 
 
 @inline
@@ -33,38 +44,48 @@ def _strength(patch: Patch, u: Real, v: Real) -> Real:
     return f32(patch.strength) * bump(length(u - f32(patch.x), v - f32(patch.y)) * f32(1 / patch.radius))
 
 
+@inline
+def _losses(lighting: Lighting, u: Real, v: Real, cloud: Real) -> tuple[Real, Real]:
+    """In log intensity: vignetting, which differs between the channels, and shadows, which do not."""
+    du, dv = u - f32(lighting.centre_x), v - f32(lighting.centre_y)
+    squared = min(du * du + dv * dv, FARTHEST_SQUARE)
+    falloff = f32(lighting.vignetting) * (FALLOFF_PER_SQUARE * squared + CLOUD_FALLOFF * cloud - MEAN_FALLOFF)
+    rim_shadow = f32(lighting.rim_shadow) * squared * squared * RIM_SHADOW_PER_FOURTH_POWER
+    return falloff, rim_shadow + _strength(lighting.shadow, u, v)
+
+
+@inline
+def _glare(lighting: Lighting, u: Real, v: Real) -> Real:
+    """A pupil that is off the camera's axis lets the flash graze one side of the field."""
+    past_pupil = length(u + f32(lighting.glare_x), v + f32(lighting.glare_y)) - f32(1)
+    past_rim = past_pupil - f32(length(lighting.glare_x, lighting.glare_y))
+    return f32(lighting.glare) * exp(min(past_rim, GLARE_LEVELS_OFF_AT) * GLARE_DECAY_PER_RADIUS)
+
+
 @kernel
-def light_background(colour: Colour, lighting: Lighting, grid: View, planes: np.ndarray) -> None:
-    """Turn log colour into the light that comes back from the fundus, and add the plane of the veil."""
+def light_background(
+    colour: Colour, tint: np.ndarray, lighting: Lighting, grid: View, planes: np.ndarray
+) -> None:
+    """Fill in the veil, and the light from a fundus of this colour. `tint` is in log intensity."""
     clear = 1 - lighting.haze
-    red_level = f32(colour[0] * lighting.gain[0] * (1 - 0.5 * lighting.haze))
-    green_level = f32(colour[1] * lighting.gain[1] * clear)
-    blue_level = f32(colour[2] * lighting.gain[2] * clear)
+    red_level = f32(colour[RED] * lighting.gain[RED] * (1 - RED_HAZE * lighting.haze))
+    green_level = f32(colour[GREEN] * lighting.gain[GREEN] * clear)
+    blue_level = f32(colour[BLUE] * lighting.gain[BLUE] * clear)
     for row in range(grid.height):
-        red, green, blue, veil = (planes[0, row], planes[1, row], planes[2, row], planes[VEIL, row])
+        red_tint, green_tint, blue_tint = tint[RED, row], tint[GREEN, row], tint[BLUE, row]
+        red, green, blue, veil = planes[RED, row], planes[GREEN, row], planes[BLUE, row], planes[VEIL, row]
         for column in range(grid.width):
             u, v = to_aperture(grid, column, row)
-            du, dv = u - f32(lighting.centre_x), v - f32(lighting.centre_y)
-            squared = min(du * du + dv * dv, f32(2.5))
-            cloud = noise(lighting.key, f32(1.3) * u, f32(1.3) * v)
-            falloff = f32(lighting.vignetting) * (f32(0.7) * squared + f32(0.22) * cloud - f32(0.15))
-            shadow = f32(lighting.rim_shadow) * squared * squared * f32(0.6)
-            shadow += _strength(lighting.shadow, u, v)
-            red[column] = red_level * exp(red[column] - falloff * f32(lighting.red_vignetting) - shadow)
-            green[column] = green_level * exp(green[column] - falloff - shadow)
-            blue[column] = blue_level * exp(blue[column] - f32(0.9) * falloff - shadow)
-            # A pupil that is off the camera's axis lets the flash graze one side of the field.
-            past_pupil = length(u + f32(lighting.glare_x), v + f32(lighting.glare_y)) - f32(1)
-            reach = f32(length(lighting.glare_x, lighting.glare_y))
-            glare = exp(min(past_pupil - reach, f32(0.05)) * f32(11))
-            veil[column] = (
-                f32(lighting.haze) * (f32(1) + f32(0.35) * cloud)
-                + f32(lighting.glare) * glare
-                + _strength(lighting.flare, u, v)
-            )
+            cloud = noise(lighting.key, CLOUDS_PER_RADIUS * u, CLOUDS_PER_RADIUS * v)
+            falloff, shadow = _losses(lighting, u, v, cloud)
+            red[column] = red_level * exp(red_tint[column] - falloff * f32(lighting.red_vignetting) - shadow)
+            green[column] = green_level * exp(green_tint[column] - falloff - shadow)
+            blue[column] = blue_level * exp(blue_tint[column] - BLUE_VIGNETTING * falloff - shadow)
+            haze = f32(lighting.haze) * (f32(1) + CLOUD_VEIL * cloud)
+            veil[column] = haze + _glare(lighting, u, v) + _strength(lighting.flare, u, v)
 
 
-def widen(background: Background, width: int) -> np.ndarray:
+def widen(background: Background, width: int) -> Background:
     """The planes at the frame's width, still with the grid's rows."""
     wide = np.empty((*background.planes.shape[:2], width), f32)
     position = np.arange(width) / background.step
@@ -75,7 +96,7 @@ def widen(background: Background, width: int) -> np.ndarray:
         (position - left).astype(f32),
         wide.reshape(-1, width),
     )
-    return wide
+    return Background(wide, background.step)
 
 
 @kernel
@@ -95,9 +116,9 @@ def grid_row(row: int, step: float) -> tuple[int, Real]:
 
 
 @inline
-def read_row(plane: np.ndarray, row: int, step: float, target: np.ndarray) -> None:
-    """One row of pixels of a widened plane."""
-    above, down = grid_row(row, step)
-    upper, lower = plane[above], plane[above + 1]
+def read_row(wide: Background, plane: int, row: int, target: np.ndarray) -> None:
+    """One row of pixels of a widened background."""
+    above, down = grid_row(row, wide.step)
+    upper, lower = wide.planes[plane, above], wide.planes[plane, above + 1]
     for column in range(len(target)):
         target[column] = lerp(upper[column], lower[column], down)

@@ -1,17 +1,27 @@
-"""Paints lesions and small artefacts into the light, and the lesions' label from the same outlines."""
+"""Paints lesions and small artefacts into the light, and notes the class of lesion at each pixel."""
 
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import exp, f32, length, smoothstep
+from ..kernels.numerics import Real, exp, f32, length, soft_edge
 from ..kernels.streams import noise, subkey
-from ..scene import Disc
-from ..scene.marks import ALONG_X, ALONG_Y, HALF_LENGTH, HALF_WIDTH, STRENGTH, Layer, X, Y
-from .disc import in_disc_radii, outlines
-from .view import View, in_whole_vectors, resolved, span, to_pixel, to_retina
+from ..scene.colour import CHANNELS
+from ..scene.eye import Disc
+from ..scene.keys import MarkNoise
+from ..scene.marks import ALONG_X, ALONG_Y, HALF_LENGTH, HALF_WIDTH, STRENGTH, Layer, Style, X, Y
+from .outlines import in_disc_radii, outlines
+from .planes import SPARE
+from .view import LATTICE_COS, LATTICE_SIN, View, in_whole_vectors, resolved, span, to_pixel, to_retina
 
 SMALLEST_PX = 0.6  # a smaller mark is spread over this radius, and is fainter for it
 SMALLEST_LABELLED_PX = 0.3
+LABELLED_COVER = f32(0.5)
+BOX_MARGIN_PX = 2
+# Features of a mark's noises for each of its half-lengths or half-widths. Estimates, not measurements.
+STRANDS_ALONG, STRANDS_ACROSS, RAGS = f32(0.5), f32(4), f32(1.7)
+STRAND_DEPTH = f32(0.6)  # a longer strand is deeper too, by this share
+DISC_EDGE_STEEPNESS = f32(9)  # per disc radius, where the disc cuts a mark off
+DISC_EXTENT, MARK_EXTENT = 1.1, 4  # in half-heights and half-lengths: safely beyond their ragged outlines
 
 
 @inline
@@ -22,10 +32,21 @@ def _box(layer: Layer, number: int, view: View) -> tuple[int, int, int, int]:
     half_length, half_width = (scale * mark[HALF_LENGTH] / (1 - style.streaks), scale * mark[HALF_WIDTH])
     across = abs(view.cos * mark[ALONG_X] + view.sin * mark[ALONG_Y])
     down = abs(view.cos * mark[ALONG_Y] - view.sin * mark[ALONG_X])
-    wide = length(half_length * across, half_width * down) + 2
-    high = length(half_length * down, half_width * across) + 2
+    wide = length(half_length * across, half_width * down) + BOX_MARGIN_PX
+    high = length(half_length * down, half_width * across) + BOX_MARGIN_PX
     left, right = span(column - wide, column + wide, view.width)
     return span(row - high, row + high, view.height) + in_whole_vectors(left, right, view.width)
+
+
+@inline
+def _ragged_outline(style: Style, key: int, a: Real, b: Real) -> tuple[Real, Real]:
+    """The distance from a mark's centre, 1 on its outline, and how much longer the strand there is.
+
+    `a` and `b` run along and across the mark, in its half-length and half-width.
+    """
+    strand = f32(style.streaks) * noise(key + MarkNoise.STRANDS, STRANDS_ALONG * a, STRANDS_ACROSS * b)
+    rags = f32(style.raggedness) * noise(key + MarkNoise.OUTLINE, RAGS * a, RAGS * b)
+    return length(a * (f32(1) - strand), b) * (f32(1) + rags), strand
 
 
 @inline
@@ -43,8 +64,9 @@ def _cover(layer: Layer, number: int, disc: Disc, view: View, depth: np.ndarray,
     )
     texture, frequency = (f32(style.texture * resolved(style.texture_mm, view)), f32(1 / style.texture_mm))
     label = np.uint8(layer.label * (mark[HALF_WIDTH] > SMALLEST_LABELLED_PX * view.mm_per_px))
-    reach = 1.1 * disc.half_height + 4 * half_length
+    reach = DISC_EXTENT * disc.half_height + MARK_EXTENT * half_length
     meets_disc = style.spares_disc and length(mark[X] - disc.x, mark[Y]) < reach + disc.half_width
+    cos, sin = f32(LATTICE_COS), f32(LATTICE_SIN)
     top, bottom, left, right = _box(layer, number, view)
     for row in range(top, bottom):
         depths, classes = depth[row, left:right], labels[row, left:right]
@@ -52,33 +74,29 @@ def _cover(layer: Layer, number: int, disc: Disc, view: View, depth: np.ndarray,
             x, y = to_retina(view, left + column, row)
             a = ((x - centre_x) * along_x + (y - centre_y) * along_y) * f32(1 / half_length)
             b = ((y - centre_y) * along_x - (x - centre_x) * along_y) * f32(1 / half_width)
-            strand = f32(style.streaks) * noise(key, f32(0.5) * a, f32(4) * b)
-            outline = length(a * (f32(1) - strand), b)
-            outline *= f32(1) + f32(style.raggedness) * noise(key + 1, f32(1.7) * a, f32(1.7) * b)
-            cover = smoothstep((f32(1) - outline) * steepness + f32(0.5))
+            outline, strand = _ragged_outline(style, key, a, b)
+            cover = soft_edge((f32(1) - outline) * steepness)
             if meets_disc:
                 u, v = in_disc_radii(disc, x, y)
-                cover = min(cover, smoothstep((outlines(disc, u, v)[0] - f32(1)) * f32(9) + f32(0.5)))
+                cover = min(cover, soft_edge((outlines(disc, u, v)[0] - f32(1)) * DISC_EDGE_STEEPNESS))
             varied = texture * noise(
-                layer.key,
-                frequency * (f32(0.8) * x + f32(0.6) * y),
-                frequency * (f32(0.8) * y - f32(0.6) * x),
+                layer.key, frequency * (cos * x + sin * y), frequency * (cos * y - sin * x)
             )
-            depths[column] = max(depths[column], strength * cover * (f32(1) + f32(0.6) * strand + varied))
-            classes[column] = label if (cover >= f32(0.5)) & (label > 0) else classes[column]
+            depths[column] = max(depths[column], strength * cover * (f32(1) + STRAND_DEPTH * strand + varied))
+            classes[column] = label if (cover >= LABELLED_COVER) & (label > 0) else classes[column]
 
 
 @kernel
 def paint_layer(layer: Layer, disc: Disc, view: View, planes: np.ndarray, labels: np.ndarray) -> None:
-    """The fourth plane is scratch space, which must be zero and is left so."""
-    depth = planes[3]
+    """The spare plane must be zero and is left so."""
+    depth = planes[SPARE]
     for number in range(len(layer.marks)):
         _cover(layer, number, disc, view, depth, labels)
     for number in range(len(layer.marks)):
         top, bottom, left, right = _box(layer, number, view)
         for row in range(top, bottom):
             depths = depth[row, left:right]
-            for channel in range(3):
+            for channel in range(len(CHANNELS)):
                 light, tint = (planes[channel, row, left:right], f32(layer.style.tint[channel]))
                 for column in range(len(depths)):
                     light[column] *= exp(tint * depths[column])

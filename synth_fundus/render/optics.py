@@ -6,16 +6,19 @@ import numpy as np
 
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, clamp01, exp, f32, length
-from ..scene import Optics
+from ..scene.camera import Optics
+from ..scene.colour import CHANNELS
+from .planes import SPARE
 from .view import View
 
 SHARPEST_PX = 0.35  # a narrower Gaussian could not shift by part of a pixel
-CHANNEL_BLUR = (1.2, 1.0, 1.15)  # the camera is focused in green
+CHANNEL_BLUR = (1.2, 1.0, 1.15)  # the camera is focused in green; fitted to the tuning images
+FILTER_REACH_SIGMAS = 2.4
 
 
 def defocus(optics: Optics, view: View, planes: np.ndarray) -> None:
-    """Filter the first three planes in place. The fourth is scratch space."""
-    for channel in range(3):
+    """Filter the light in place, through the spare plane."""
+    for channel in CHANNELS:
         shift = (1.0, 0.0, optics.blue_fringe)[channel]
         blur, stretch = (optics.blur * CHANNEL_BLUR[channel], optics.fringe_radial * shift)
         down = _taps(
@@ -25,7 +28,7 @@ def defocus(optics: Optics, view: View, planes: np.ndarray) -> None:
             view, view.width, view.centre_x, blur, optics.defocus_x, optics.fringe_x * shift, stretch
         )
         padded = np.empty(view.width + len(across) - 1, f32)
-        _filter(planes[channel], down, across, planes[3, : len(down)], padded)
+        _filter(planes[channel], down, across, planes[SPARE, : len(down)], padded)
 
 
 @inline
@@ -38,9 +41,8 @@ def _taps(view: View, count: int, centre: float, *millimetres: float) -> np.ndar
     """Weights [tap, pixel] along one axis."""
     blur, defocus, shift, stretch = (value / view.mm_per_px for value in millimetres)
     blur = max(blur, SHARPEST_PX)
-    reach = (
-        2.4 * math.sqrt(blur * blur + defocus * defocus) + abs(shift) + abs(stretch) * count / 2 / view.radius
-    )
+    farthest_shift = abs(stretch) * count / 2 / view.radius
+    reach = FILTER_REACH_SIGMAS * math.sqrt(blur * blur + defocus * defocus) + abs(shift) + farthest_shift
     taps = np.empty((2 * int(reach + 0.5) + 1, count), f32)
     _fill_taps(taps, centre, view.radius, blur, defocus, shift, stretch)
     return taps

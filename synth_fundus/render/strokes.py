@@ -3,14 +3,13 @@
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import Real, clamp01, f32, length, lerp, unit, widened
+from ..kernels.numerics import TINY, Real, clamp01, f32, length, lerp, unit, widened
 from .view import span
 
 LONGEST_STROKE_PX = 9.0
 # Columns of the node table that strokes are cut from, and of each end of a stroke.
-# An appearance gives the two inks and the streak along the middle their meaning.
-# Clarity is contrast over noise.
-COLUMNS = X, Y, RADIUS, KIND, FIRST_INK, SECOND_INK, STREAK, CLARITY = range(8)
+# Absorbances and the central reflex are in log intensity, on the centreline. Clarity is contrast over noise.
+COLUMNS = X, Y, RADIUS, KIND, RED_ABSORBANCE, GREEN_ABSORBANCE, REFLEX, CLARITY = range(8)
 Line = tuple[Real, Real, Real, Real, Real]  # start, run, and the inverse square of its length
 
 
@@ -94,7 +93,7 @@ def stroke_box(stroke: np.ndarray, margin: float, height: int, width: int) -> tu
 @inline
 def line_between(start_x: Real, start_y: Real, end_x: Real, end_y: Real) -> Line:
     dx, dy = end_x - start_x, end_y - start_y
-    return start_x, start_y, dx, dy, f32(1) / (dx * dx + dy * dy + f32(1e-9))
+    return start_x, start_y, dx, dy, f32(1) / (dx * dx + dy * dy + f32(TINY))
 
 
 @inline

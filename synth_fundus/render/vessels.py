@@ -5,45 +5,60 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import Real, bump, clamp01, f32, length, lerp
-from ..scene import VesselGraph
+from ..kernels.numerics import TINY, Real, bump, clamp01, f32, length, lerp
+from ..scene.graph import VesselGraph
+from .planes import vessel_planes
 from .strokes import (
     COLUMNS,
-    FIRST_INK,
+    GREEN_ABSORBANCE,
     KIND,
     RADIUS,
-    SECOND_INK,
-    STREAK,
+    RED_ABSORBANCE,
+    REFLEX,
     X,
     Y,
+    cut_strokes,
     nearest_on_line,
     stroke_box,
     stroke_line,
 )
 from .view import View, in_whole_vectors, to_pixel
 
+# A node this far outside the frame, or outside the aperture with its tab, may still touch the picture.
+MARGIN_MM, MARGIN_PX, APERTURE_WITH_TAB = 0.5, 2, 1.06
+PIXEL_HALF_WIDTH = 0.5
+# Fitted to the tuning images.
+CHORD_MARGIN_PX = f32(0.2)  # the chord reaches zero this far beyond the last pixel that a vessel touches
+REFLEX_BLUR_PX = f32(0.25)
+SCATTER_HALVED_AT = 2.0  # a vessel whose radius is so many times the scatter gets half of it
+
+
+class ProjectedVessels(NamedTuple):
+    """The vessel graph in the frame."""
+
+    nodes: np.ndarray  # float32 [node, column], with the columns of `strokes.py`; lengths in pixels
+    parent: np.ndarray
+    in_frame: np.ndarray  # which nodes may touch the picture
+
 
 class Section(NamedTuple):
     """What lies across a vessel."""
 
     roundness: float  # 1 is a clear cylinder, 0 an opaque band
-    streak_width: float  # against that of the vessel
+    reflex_width: float  # against that of the vessel
     scatter_px: float  # how far the tissue over it spreads the edge of a fine vessel
 
 
-def project_vessels(graph: VesselGraph, view: View) -> tuple[np.ndarray, np.ndarray]:
-    """The node table in pixels, still without ink, and which nodes may touch the picture."""
-    nodes, in_frame = (
-        np.zeros((len(graph.parent), len(COLUMNS)), f32),
-        np.empty(len(graph.parent), np.bool_),
-    )
+def project_vessels(graph: VesselGraph, view: View) -> ProjectedVessels:
+    """Of the node table, this fills in only place, radius and kind."""
+    nodes, in_frame = np.zeros((len(graph.parent), len(COLUMNS)), f32), np.empty(len(graph.parent), np.bool_)
     _project(graph, view, nodes, in_frame)
-    return nodes, in_frame
+    return ProjectedVessels(nodes, graph.parent, in_frame)
 
 
 @kernel
 def _project(graph: VesselGraph, view: View, nodes: np.ndarray, in_frame: np.ndarray) -> None:
-    margin = 0.5 / view.mm_per_px + 2
+    margin = MARGIN_MM / view.mm_per_px + MARGIN_PX
     for node in range(len(nodes)):
         column, row = to_pixel(view, graph.xy[node, 0], graph.xy[node, 1])
         nodes[node, X], nodes[node, Y] = column, row
@@ -51,7 +66,7 @@ def _project(graph: VesselGraph, view: View, nodes: np.ndarray, in_frame: np.nda
         in_frame[node] = (
             -margin < column < view.width + margin
             and -margin < row < view.height + margin
-            and length(column - view.centre_x, row - view.centre_y) < 1.06 * view.radius + margin
+            and length(column - view.centre_x, row - view.centre_y) < APERTURE_WITH_TAB * view.radius + margin
         )
 
 
@@ -59,40 +74,53 @@ def _project(graph: VesselGraph, view: View, nodes: np.ndarray, in_frame: np.nda
 def _profile(distance: Real, radius: Real, roundness: Real, half: Real) -> Real:
     """The share of a window that the vessel covers, times the chord through it as far as it is round."""
     overlap = clamp01((min(distance + half, radius) - max(distance - half, -radius)) * (f32(0.5) / half))
-    across = roundness * distance / (radius + (half + f32(0.2)))
+    across = roundness * distance / (radius + (half + CHORD_MARGIN_PX))
     return overlap * np.sqrt(max(f32(1) - across * across, f32(0)))
 
 
+@inline
+def _half_window(scatter_px: float, radius: Real) -> Real:
+    """How far round itself a pixel sees. Wide vessels lie on top of the retina; fine ones lie within it."""
+    scatter = scatter_px * scatter_px / (scatter_px + radius / SCATTER_HALVED_AT + TINY)
+    return f32(length(PIXEL_HALF_WIDTH, scatter))
+
+
+@inline
+def _reflex_profile(distance: Real, radius: Real, width: Real) -> Real:
+    """A bell along the middle, which blurring makes wider and fainter."""
+    blurred = width * radius + REFLEX_BLUR_PX
+    return bump(distance / blurred) * width * radius / blurred
+
+
+def paint_vessels(vessels: ProjectedVessels, section: Section, planes: np.ndarray) -> None:
+    """Paint the `vessel_planes`, which must be zero. Each keeps its maximum, so strokes leave no seams."""
+    _paint_strokes(cut_strokes(vessels.nodes, vessels.parent, vessels.in_frame), section, planes)
+
+
 @kernel
-def paint_vessels(strokes: np.ndarray, section: Section, planes: np.ndarray) -> None:
-    """Paint the two inks and the streak. Each plane keeps its maximum, so strokes leave no seams."""
-    first, second, streaks = planes[0], planes[1], planes[2]
-    roundness, streak_width = f32(section.roundness), f32(section.streak_width)
+def _paint_strokes(strokes: np.ndarray, section: Section, planes: np.ndarray) -> None:
+    red_absorbance, green_absorbance, reflex = vessel_planes(planes)
+    height, width = reflex.shape
+    roundness, reflex_width = f32(section.roundness), f32(section.reflex_width)
     for number in range(len(strokes)):
         stroke = strokes[number]
-        # Wide vessels lie on top of the retina; fine ones lie within it.
-        scatter = (
-            section.scatter_px * section.scatter_px / (section.scatter_px + 0.5 * stroke[1, RADIUS] + 1e-9)
-        )
-        half_window: Real = f32(length(0.5, scatter))
-        top, bottom, left, right = stroke_box(stroke, half_window, first.shape[0], first.shape[1])
-        line = stroke_line(stroke)
-        radii, shines = ((stroke[0, RADIUS], stroke[1, RADIUS]), (stroke[0, STREAK], stroke[1, STREAK]))
-        firsts = stroke[0, FIRST_INK], stroke[1, FIRST_INK]
-        seconds = stroke[0, SECOND_INK], stroke[1, SECOND_INK]
-        left, right = in_whole_vectors(left, right, first.shape[1])
+        line, radii = stroke_line(stroke), (stroke[0, RADIUS], stroke[1, RADIUS])
+        in_red = stroke[0, RED_ABSORBANCE], stroke[1, RED_ABSORBANCE]
+        in_green = stroke[0, GREEN_ABSORBANCE], stroke[1, GREEN_ABSORBANCE]
+        shines = stroke[0, REFLEX], stroke[1, REFLEX]
+        half_window = _half_window(section.scatter_px, radii[1])
+        top, bottom, left, right = stroke_box(stroke, half_window, height, width)
+        left, right = in_whole_vectors(left, right, width)
         for row in range(top, bottom):
-            first_row, second_row = first[row, left:right], second[row, left:right]
-            for column in range(len(first_row)):
+            red_row, green_row = red_absorbance[row, left:right], green_absorbance[row, left:right]
+            for column in range(len(red_row)):
                 t, squared = nearest_on_line(line, left + column, row)
                 depth = _profile(np.sqrt(squared), lerp(radii[0], radii[1], t), roundness, half_window)
-                first_row[column] = max(first_row[column], depth * lerp(firsts[0], firsts[1], t))
-                second_row[column] = max(second_row[column], depth * lerp(seconds[0], seconds[1], t))
+                red_row[column] = max(red_row[column], depth * lerp(in_red[0], in_red[1], t))
+                green_row[column] = max(green_row[column], depth * lerp(in_green[0], in_green[1], t))
         for row in range(top, bottom if shines[0] > 0 else top):
-            streak_row = streaks[row, left:right]
-            for column in range(len(streak_row)):
+            reflex_row = reflex[row, left:right]
+            for column in range(len(reflex_row)):
                 t, squared = nearest_on_line(line, left + column, row)
-                radius = lerp(radii[0], radii[1], t)
-                blurred = streak_width * radius + f32(0.25)
-                streak = bump(np.sqrt(squared) / blurred) * streak_width * radius / blurred
-                streak_row[column] = max(streak_row[column], streak * lerp(shines[0], shines[1], t))
+                shine = _reflex_profile(np.sqrt(squared), lerp(radii[0], radii[1], t), reflex_width)
+                reflex_row[column] = max(reflex_row[column], shine * lerp(shines[0], shines[1], t))

@@ -7,9 +7,12 @@ import numpy as np
 
 from ..kernels.compiled import inline
 from ..kernels.numerics import Real, direction, f32, smoothstep
-from ..scene import Framing
+from ..scene.camera import Framing
 
 VECTOR_LANES = 16
+FINEST_FEATURE_PX, FADE_PER_PX = 1.3, 1.5  # a finer texture is not drawn, and a coarser one fades in
+# The cosine and sine by which a texture's lattice is turned, so that it does not line up with the pixels.
+LATTICE_COS, LATTICE_SIN = 0.8, 0.6
 
 
 class View(NamedTuple):
@@ -66,17 +69,15 @@ def to_retina(view: View, column: Real, row: Real) -> tuple[Real, Real]:
 def to_aperture(view: View, column: Real, row: Real) -> tuple[Real, Real]:
     """In aperture radii from its centre."""
     scale = f32(1 / view.radius)
-    return (f32(np.int32(column)) - f32(view.centre_x)) * scale, (
-        f32(np.int32(row)) - f32(view.centre_y)
-    ) * scale
+    across, down = f32(np.int32(column)) - f32(view.centre_x), f32(np.int32(row)) - f32(view.centre_y)
+    return across * scale, down * scale
 
 
 def to_pixels(view: View, x: Real, y: Real) -> tuple[Real, Real]:
-    """Takes numbers or arrays."""
+    """For Python, which would otherwise have to compile `to_pixel`."""
     x, y = (x - view.aim_x) / view.mm_per_px, (y - view.aim_y) / view.mm_per_px
-    return view.centre_x + view.mirror * (
-        view.cos * x + view.sin * y
-    ), view.centre_y + view.cos * y - view.sin * x
+    column = view.centre_x + view.mirror * (view.cos * x + view.sin * y)
+    return column, view.centre_y + view.cos * y - view.sin * x
 
 
 to_pixel = inline(to_pixels)
@@ -100,4 +101,4 @@ def in_whole_vectors(first: int, stop: int, limit: int) -> tuple[int, int]:
 @inline
 def resolved(feature_mm: float, view: View) -> float:
     """Fades a texture out before pixels become too coarse for it."""
-    return smoothstep(1.5 * (feature_mm / view.mm_per_px - 1.3))
+    return smoothstep(FADE_PER_PX * (feature_mm / view.mm_per_px - FINEST_FEATURE_PX))

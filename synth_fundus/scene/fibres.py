@@ -10,6 +10,8 @@ from ..kernels.numerics import Real, f32, unit
 SINK_X_MM = f32(-8.0)
 # Below 1, vessels open out towards the periphery and do not close on the sink.
 VESSEL_SINK_STRENGTH = 0.55
+# The vessels' sink lies farther out than the fibres', and is spread over a radius.
+VESSEL_SINK_X_MM, VESSEL_SINK_RADIUS_MM = -12.0, 3.0
 
 
 @inline
@@ -22,7 +24,9 @@ def fibre_bearing(disc_x: Real, x: Real, y: Real) -> tuple[Real, Real]:
 @inline
 def towards_disc(disc_x: float, x: float, y: float) -> tuple[float, float]:
     """The way back to the disc from (x, y)."""
-    from_disc, from_sink = x - disc_x, x - 1.5 * SINK_X_MM
+    from_disc, from_sink = x - disc_x, x - VESSEL_SINK_X_MM
     source = 1 / (from_disc * from_disc + y * y + 1e-6)
-    sink = VESSEL_SINK_STRENGTH / (from_sink * from_sink + y * y + 9)
+    sink = VESSEL_SINK_STRENGTH / (
+        from_sink * from_sink + y * y + VESSEL_SINK_RADIUS_MM * VESSEL_SINK_RADIUS_MM
+    )
     return unit(from_sink * sink - from_disc * source, y * (sink - source))

@@ -5,15 +5,14 @@ from typing import Any, NamedTuple
 
 
 class Preset(NamedTuple):
-    anatomy: str
     settings: Mapping[str, Any]  # what it changes from Config's defaults
-    unused: tuple[str, ...] = ()  # settings that its anatomy has no place for
+    unused: tuple[str, ...] = ()  # settings that its method has no place for
 
 
+# `generator.py` adds the preset of each other method.
 PRESETS = {
-    "realistic": Preset("realistic", {}),
+    "realistic": Preset({}),
     "drive": Preset(
-        "realistic",
         {
             "size": (584, 565),
             "field_deg": 45,
@@ -33,11 +32,8 @@ PRESETS = {
         },
     ),
     # From the published size, angle and share of sick eyes alone.
-    "stare": Preset(
-        "realistic", {"size": (605, 700), "field_deg": 35, "aperture_fill": 1.0, "disease_share": 0.5}
-    ),
+    "stare": Preset({"size": (605, 700), "field_deg": 35, "aperture_fill": 1.0, "disease_share": 0.5}),
     "chase": Preset(
-        "realistic",
         {
             "size": (960, 999),
             "centre": "disc",
@@ -64,7 +60,6 @@ PRESETS = {
         },
     ),
     "hrf": Preset(
-        "realistic",
         {
             "size": (2336, 3504),
             "centre": "macula",
@@ -84,24 +79,5 @@ PRESETS = {
             "disease_share": 0.67,
             "artefact_share": 0.05,
         },
-    ),
-    "paper": Preset(
-        "paper",
-        {
-            "centre": "macula",
-            "field_deg": 60,  # puts the paper's disc 4.7 mm from its fovea
-            "aperture_fill": 0.94,
-            "fringe_um": (0, 348),  # up to 4% of the field's radius
-            **dict.fromkeys(("exposure", "green_gain", "blue_gain"), 1),
-            **dict.fromkeys(("vignetting", "haze", "blur_um", "noise_levels"), 0),
-            **dict.fromkeys(("sharpening", "tone_contrast", "jpeg_share"), 0),
-        },
-        unused=(
-            *("disc_diameter_mm", "cup_disc_ratio", "artery_diameter_um", "vein_diameter_um"),
-            *("vessel_density", "tortuosity", "pigmentation", "choroid_contrast", "fibre_sheen"),
-            *("texture", "macula_contrast", "vessel_contrast", "central_reflex"),
-            *("disease", "disease_share", "severity", "tortuous_share", "beading_share"),
-            *("young_share", "artefact_share"),
-        ),
     ),
 }

@@ -1,44 +1,55 @@
 """An eye as in section 3 of Magnusson et al. 2021."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from ...anatomy.camera import draw_camera
 from ...kernels.streams import Stream
-from ...scene import PAPER_PIXEL_MM, PAPER_WIDTH_PX, Camera, Disc, Labelling, PaperTissue, Scene
+from ...scene import Choices, Scene
+from ...scene.camera import Camera
+from ...scene.eye import Disc
+from ...scene.labelling import Labelling, Tracer
 from ...settings.config import Config
 from ..disc_model import PUBLISHED, UNITS_PER_WIDTH, ChannelModel, DiscModel, plateau_radius
+from ..tissue import PaperTissue
+from ..units import PIXEL_MM, WIDTH_PX
 from .drawing import to_graph
 from .growth import grow
-from .targets import Layout
+from .targets import Landmarks
 
 RAMPS = ("b66451dab375", "cd6836e5b177", "ddb061d25b56", "d25662cc7553", "bd321cd93823")  # two ends each
 DISC_TO_FOVEA_UNITS = (72, 82)
 DISC_PLAY = 0.05  # each parameter of the disc is offset by up to this share
 THINNEST_LABEL_PX = 1.2
-UNIT_PX = PAPER_WIDTH_PX / UNITS_PER_WIDTH
+TRACED_WIDENING_PX = 0.3
+UNIT_PX = WIDTH_PX / UNITS_PER_WIDTH
 
 
-def draw(
-    config: Config, drawn: Mapping[str, float], eye: str, centre: str, stream: Stream
-) -> Scene[PaperTissue]:
+def draw_scene(config: Config, choices: Choices, stream: Stream) -> tuple[Scene, PaperTissue]:
+    eye, centre, drawn = choices
     place = stream.branch("layout")
-    play = PAPER_WIDTH_PX / 30
-    layout = Layout(
+    play = WIDTH_PX / 30
+    landmarks = Landmarks(
         place.uniform(*DISC_TO_FOVEA_UNITS) * UNIT_PX, place.uniform(-play, play), place.uniform(-play, play)
     )
-    graph, opacity = to_graph(grow(layout, stream.branch("vessels")))
+    graph, opacity = to_graph(grow(landmarks, stream.branch("vessels")))
     look = stream.branch("tissue")
     ends = np.array(list(bytes.fromhex(RAMPS[look.below(len(RAMPS))]))).reshape(2, 3) / 255
     colour, ramp = tuple(ends.mean(0).tolist()), tuple((ends[1] - ends[0]).tolist())
     tissue = PaperTissue(colour, ramp, _draw_disc_model(stream.branch("disc")), opacity, look.key())
-    disc = _outline(tissue.disc, layout)
+    disc = _outline(tissue.disc, landmarks)
     camera = draw_camera(drawn, eye, centre, disc, tissue.colour, stream.branch("camera"))
-    labelling = Labelling(0.0, THINNEST_LABEL_PX / 2 * PAPER_PIXEL_MM, stream.branch("tracing").key())
-    aim_x = (layout.disc_x * (centre == "disc") + layout.centre_x) * PAPER_PIXEL_MM
-    camera = _flawless(camera, aim_x, layout.centre_y * PAPER_PIXEL_MM)
-    return Scene(graph, disc, tissue, (), camera, labelling, eye, centre, (), drawn)
+    labelling = _labelling(config.label_style, stream.branch("tracing"))
+    aim_x = (landmarks.disc_x * (centre == "disc") + landmarks.centre_x) * PIXEL_MM
+    camera = _flawless(camera, aim_x, landmarks.centre_y * PIXEL_MM)
+    return Scene(
+        graph, disc, marks=(), camera=camera, labelling=labelling, conditions=(), choices=choices
+    ), tissue
+
+
+def _labelling(style: str, stream: Stream) -> Labelling:
+    """The paper labels every vessel, however faint."""
+    tracer = Tracer(TRACED_WIDENING_PX, TRACED_WIDENING_PX, fov_margin=0.0, key=stream.key())
+    return Labelling(0.0, THINNEST_LABEL_PX / 2 * PIXEL_MM, tracer if style == "traced" else None)
 
 
 def _draw_disc_model(stream: Stream) -> DiscModel:
@@ -49,12 +60,12 @@ def _draw_disc_model(stream: Stream) -> DiscModel:
     return DiscModel(red, green, blue, stream.uniform(-3, 1), stream.uniform(-2, 2), 2 + stream.below(5))
 
 
-def _outline(model: DiscModel, layout: Layout) -> Disc:
+def _outline(model: DiscModel, landmarks: Landmarks) -> Disc:
     """The disc ends where its red plateau is at half height; the cup is the green cone."""
     radius = plateau_radius(model.red)
-    radius_mm = radius * UNIT_PX * PAPER_PIXEL_MM
+    radius_mm = radius * UNIT_PX * PIXEL_MM
     return Disc(
-        x=layout.disc_x * PAPER_PIXEL_MM,
+        x=landmarks.disc_x * PIXEL_MM,
         half_width=radius_mm,
         half_height=radius_mm,
         shear=0.0,

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...scene import ARTERY, PAPER_PIXEL_MM, VEIN, VesselGraph
+from ...scene.graph import ARTERY, VEIN, VesselGraph
+from ..units import PIXEL_MM
 from .growth import Branch
 
 WIDTH_BY_LEVEL = ((2.0, 2.0), (2.0, 1.2), (1.0, 0.5))  # alpha and d; the last serves all deeper levels
@@ -32,4 +33,4 @@ def to_graph(branches: list[Branch]) -> tuple[VesselGraph, np.ndarray]:
         else:
             parent[first] = ends[branch.parent] + branch.fork - 1
     opacity = TIP_OPACITY + (FULL_OPACITY - TIP_OPACITY) * np.minimum(from_tip / FADE_PX, 1)
-    return VesselGraph(xy * PAPER_PIXEL_MM, parent, width / 2 * PAPER_PIXEL_MM, kind), opacity
+    return VesselGraph(xy * PIXEL_MM, parent, width / 2 * PIXEL_MM, kind).frozen(), opacity

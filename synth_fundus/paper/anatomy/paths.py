@@ -5,9 +5,9 @@ import numpy as np
 from ...kernels.compiled import kernel
 from ...kernels.numerics import RADIANS_PER_DEGREE, length, rotated, unit
 from ...kernels.streams import jitter
-from ...scene import PAPER_HEIGHT_PX
-from ...scene import PAPER_WIDTH_PX as H
-from .targets import Layout, Point
+from ..units import HEIGHT_PX
+from ..units import WIDTH_PX as H
+from .targets import Landmarks, Point
 
 STEP_PX = (0.0167 * H, 0.0833 * H)  # at the first level; divided by the level
 EPSILON_PX = (-20.0, 10.0)
@@ -28,12 +28,14 @@ def baseline(point: Point, target: Point, step: float, epsilon: float) -> Point:
 
 
 @kernel
-def trace_path(layout: Layout, start: Point, target: Point, level: int, key: int, points: np.ndarray) -> int:
+def trace_path(
+    landmarks: Landmarks, start: Point, target: Point, level: int, key: int, points: np.ndarray
+) -> int:
     """Fill `points` from the start on; returns how many there are."""
     x, y = start
     for count in range(1, len(points) + 1):
         points[count - 1, 0], points[count - 1, 1] = x, y
-        outside = abs(x - layout.centre_x) > H / 2 or abs(y - layout.centre_y) > PAPER_HEIGHT_PX / 2
+        outside = abs(x - landmarks.centre_x) > H / 2 or abs(y - landmarks.centre_y) > HEIGHT_PX / 2
         if outside or length(target[0] - x, target[1] - y) < ARRIVED_PX:
             return count
         step = _between(STEP_PX, key, 3 * count) / level

@@ -8,13 +8,13 @@ import numpy as np
 
 from ...kernels.compiled import inline, kernel
 from ...kernels.numerics import RADIANS_PER_DEGREE, direction, length, unit
-from ...scene import PAPER_HEIGHT_PX
-from ...scene import PAPER_WIDTH_PX as H
-from .targets import Layout, Point
+from ..units import HEIGHT_PX
+from ..units import WIDTH_PX as H
+from .targets import Landmarks, Point
 
 CELL_PX = 4
-COLUMNS, ROWS = (H // CELL_PX + 3, PAPER_HEIGHT_PX // CELL_PX + 3)  # with a wall all round
-SMALLEST_REGION = 0.01 * H * PAPER_HEIGHT_PX / CELL_PX**2  # in cells
+COLUMNS, ROWS = (H // CELL_PX + 3, HEIGHT_PX // CELL_PX + 3)  # with a wall all round
+SMALLEST_REGION = 0.01 * H * HEIGHT_PX / CELL_PX**2  # in cells
 WIDEST_WINDOW = int(2 * H / 3 / 2 / CELL_PX)  # cells to each side of the start
 SETTLED_PX = 3.0
 LEAST_ANGLE = 20 * RADIANS_PER_DEGREE
@@ -31,24 +31,27 @@ def flood_space() -> np.ndarray:
 
 
 @inline
-def _cell(layout: Layout, x: float, y: float) -> tuple[int, int]:
-    row, column = ((y - layout.centre_y) / CELL_PX + ROWS / 2, (x - layout.centre_x) / CELL_PX + COLUMNS / 2)
+def _cell(landmarks: Landmarks, x: float, y: float) -> tuple[int, int]:
+    row, column = (
+        (y - landmarks.centre_y) / CELL_PX + ROWS / 2,
+        (x - landmarks.centre_x) / CELL_PX + COLUMNS / 2,
+    )
     return min(max(int(row), 0), ROWS - 1), min(max(int(column), 0), COLUMNS - 1)
 
 
 @kernel
-def mark_vessel(layout: Layout, xy: np.ndarray, tree: np.ndarray) -> None:
+def mark_vessel(landmarks: Landmarks, xy: np.ndarray, tree: np.ndarray) -> None:
     """Points closer together than a cell make a wall that no flood passes."""
     for point in range(len(xy)):
-        tree[_cell(layout, xy[point, 0], xy[point, 1])] = True
+        tree[_cell(landmarks, xy[point, 0], xy[point, 1])] = True
 
 
 @inline
-def _in_sight(layout: Layout, tree: np.ndarray, start: Point, x: float, y: float) -> bool:
+def _in_sight(landmarks: Landmarks, tree: np.ndarray, start: Point, x: float, y: float) -> bool:
     distance = length(x - start[0], y - start[1])
     along_x, along_y = unit(x - start[0], y - start[1])
     for step in range(int(2 * BESIDE_CELLS * CELL_PX), int(distance)):
-        row, column = _cell(layout, start[0] + step * along_x, start[1] + step * along_y)
+        row, column = _cell(landmarks, start[0] + step * along_x, start[1] + step * along_y)
         if tree[row, column] or tree[row - 1, column] or tree[row, column - 1]:  # closes diagonal gaps
             return False
     return True
@@ -81,7 +84,7 @@ def _widen_flood(
 
 @kernel
 def free_region_target(
-    layout: Layout,
+    landmarks: Landmarks,
     tree: np.ndarray,
     walls: np.ndarray,
     start: Point,
@@ -91,12 +94,12 @@ def free_region_target(
     stamp: int,
 ) -> tuple[bool, float, float]:
     """(found, x, y). `walls` is `tree` flattened; `stamp` is new for each call with the same `space`."""
-    centre = _cell(layout, start[0], start[1])
+    centre = _cell(landmarks, start[0], start[1])
     along_x, along_y = unit(along[0], along[1])
     best_area, best_x, best_y = 0, 0.0, 0.0
     for side in range(2):
         offset = (2 * side - 1) * BESIDE_CELLS * CELL_PX
-        row, column = _cell(layout, start[0] - offset * along_y, start[1] + offset * along_x)
+        row, column = _cell(landmarks, start[0] - offset * along_y, start[1] + offset * along_x)
         if tree[row, column]:
             continue
         space[side, 1, 0] = row * COLUMNS + column
@@ -109,11 +112,11 @@ def free_region_target(
             )
             area, rows, columns = area + more, rows + more_rows, columns + more_columns
             if area > SMALLEST_REGION:
-                new_x = layout.centre_x + (columns / area + 0.5 - COLUMNS / 2) * CELL_PX
-                new_y = layout.centre_y + (rows / area + 0.5 - ROWS / 2) * CELL_PX
+                new_x = landmarks.centre_x + (columns / area + 0.5 - COLUMNS / 2) * CELL_PX
+                new_y = landmarks.centre_y + (rows / area + 0.5 - ROWS / 2) * CELL_PX
                 if settled_area and length(new_x - x, new_y - y) > SETTLED_PX:
                     break  # two regions have merged
-                if _in_sight(layout, tree, start, new_x, new_y):
+                if _in_sight(landmarks, tree, start, new_x, new_y):
                     settled_area, x, y = area, new_x, new_y
             if not waiting:
                 break

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...kernels.numerics import RADIANS_PER_DEGREE, rotated
 from ...kernels.streams import Stream
-from ...scene import PAPER_WIDTH_PX as H
+from ..units import WIDTH_PX as H
 
 Point = tuple[float, float]
 
@@ -13,26 +13,26 @@ REACH_PX = (40, 0.3 * H)
 TURN_DEG = (30, 70)
 
 
-class Layout(NamedTuple):
+class Landmarks(NamedTuple):
     disc_x: float
     centre_x: float  # of the image
     centre_y: float
 
 
-def main_targets(layout: Layout, stream: Stream) -> list[Point]:
+def main_targets(landmarks: Landmarks, stream: Stream) -> list[Point]:
     """One towards each corner, beyond the image: two left of the fovea, two right of the disc."""
     targets = []
     for side in (-1, 1):
         targets.append((-H * stream.uniform(0.55, 0.65), side * H * stream.uniform(0.15, 0.5)))
         targets.append(
-            (layout.disc_x + H * stream.uniform(0.05, 0.35), side * H * stream.uniform(0.56, 0.66))
+            (landmarks.disc_x + H * stream.uniform(0.05, 0.35), side * H * stream.uniform(0.56, 0.66))
         )
     return targets
 
 
-def second_level_target(layout: Layout, start: Point, parent_target: Point, stream: Stream) -> Point:
+def second_level_target(landmarks: Landmarks, start: Point, parent_target: Point, stream: Stream) -> Point:
     x, y = start
-    if x < layout.disc_x:
+    if x < landmarks.disc_x:
         side = 1 if y > 0 else -1
         to_fovea = stream.chance(0.5)
         goal_y = side * stream.uniform(10, 30) if to_fovea else y + side * stream.uniform(*REACH_PX)

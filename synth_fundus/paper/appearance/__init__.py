@@ -4,40 +4,47 @@ import numpy as np
 
 from ...kernels.compiled import inline, kernel
 from ...kernels.numerics import Real, clamp01, f32
-from ...render.background import Background, read_row
-from ...render.strokes import FIRST_INK, SECOND_INK, STREAK
-from ...render.vessels import Section
-from ...render.view import View, to_retina
-from ...scene import ARTERY, VEIN, PaperTissue, Scene
+from ...render.background import Background, empty_background, light_background, read_row, widen
+from ...render.photograph import Photograph, capture
+from ...render.planes import vessel_planes, zeroed_planes
+from ...render.strokes import GREEN_ABSORBANCE, RED_ABSORBANCE, REFLEX
+from ...render.vessels import Section, paint_vessels, project_vessels
+from ...render.view import View, to_retina, view_of
+from ...scene import Scene
+from ...scene.graph import ARTERY, VEIN
 from ..disc_model import UNITS_PER_WIDTH, disc_colour, plateau, rippled_square
+from ..tissue import PaperTissue
 from .background import WIDTH_MM, fovea_factor, texture_row
 
 ARTERY_COLOUR, VEIN_COLOUR = ((150 / 255, 30 / 255, 10 / 255), (110 / 255, 10 / 255, 5 / 255))
 CORE_LIGHTENING = 0.3  # the share of a vessel's opacity that its core gives back
 CORE_WIDTH = 0.3  # against that of the vessel
 BRIGHTNESS_PLAY = 0.2  # of the second texture
+BRIGHTNESS_KEY = 100  # past the keys of the first texture's octaves
 DISC_OPACITY = 0.6
 DISC_REACH_UNITS = 50  # beyond this the disc is clear
 UNIT_MM = WIDTH_MM / UNITS_PER_WIDTH
+# The rasteriser paints any two values across a vessel and a third along its middle. Here they are these.
+ARTERY_OPACITY, VEIN_OPACITY, CORE = RED_ABSORBANCE, GREEN_ABSORBANCE, REFLEX
+SECTION = Section(roundness=0.0, reflex_width=CORE_WIDTH, scatter_px=0.0)
 
 
-def tint_background(scene: Scene[PaperTissue], background: Background) -> None:
-    """The paper's texture is too fine for the coarse grid, which so carries only the camera's light."""
+def render(scene: Scene, tissue: PaperTissue, size: tuple[int, int]) -> Photograph:
+    """The vessels' clarity stays 0, as the paper labels them all."""
+    view = view_of(scene.camera.framing, size)
+    # The paper's texture is too fine for the coarse grid, which so carries only the camera's light.
+    background, grid = empty_background(view)
+    no_tint = np.zeros((3, grid.height, grid.width), f32)
+    light_background(tissue.colour, no_tint, scene.camera.lighting, grid, background.planes)
+    vessels = project_vessels(scene.vessels, view)
+    vessels.nodes[:, ARTERY_OPACITY] = tissue.opacity * (scene.vessels.kind == ARTERY)
+    vessels.nodes[:, VEIN_OPACITY] = tissue.opacity * (scene.vessels.kind == VEIN)
+    vessels.nodes[:, CORE] = CORE_LIGHTENING
 
-
-def vessel_section(scene: Scene[PaperTissue], view: View) -> Section:
-    return Section(roundness=0.0, streak_width=CORE_WIDTH, scatter_px=0.0)
-
-
-def ink_vessels(scene: Scene[PaperTissue], nodes: np.ndarray) -> None:
-    """The inks are the opacities of arteries and of veins; the streak is the lighter core."""
-    opacity, kind = scene.tissue.opacity, scene.vessels.kind
-    nodes[:, FIRST_INK], nodes[:, SECOND_INK] = (opacity * (kind == ARTERY), opacity * (kind == VEIN))
-    nodes[:, STREAK] = CORE_LIGHTENING
-
-
-def shade(scene: Scene[PaperTissue], view: View, light: np.ndarray, step: float, planes: np.ndarray) -> None:
-    _compose(scene.tissue, scene.disc.x, view, light, step, planes, np.empty((6, view.width), f32))
+    planes, wide = zeroed_planes(*size), widen(background, view.width)
+    paint_vessels(vessels, SECTION, planes)
+    _compose(tissue, scene.disc.x, view, wide, planes, np.empty((6, view.width), f32))
+    return capture(scene, view, vessels, wide, planes)
 
 
 @inline
@@ -67,16 +74,16 @@ def _compose(
     tissue: PaperTissue,
     disc_x: float,
     view: View,
-    light: np.ndarray,
-    step: float,
+    wide: Background,
     planes: np.ndarray,
     rows: np.ndarray,
 ) -> None:
     hue, brightness, lit = rows[3], rows[4], rows[5]
+    artery_opacity, vein_opacity, cores = vessel_planes(planes)
     for row in range(view.height):
         texture_row(tissue.key, view, row, hue)
-        texture_row(tissue.key + 100, view, row, brightness)
-        arteries, veins, core = planes[0, row], planes[1, row], planes[2, row]
+        texture_row(tissue.key + BRIGHTNESS_KEY, view, row, brightness)
+        arteries, veins, core = artery_opacity[row], vein_opacity[row], cores[row]
         for column in range(view.width):
             x, y = to_retina(view, column, row)
             brightness[column] = (f32(1) + f32(BRIGHTNESS_PLAY) * brightness[column]) * fovea_factor(x, y)
@@ -93,7 +100,7 @@ def _compose(
                     artery, solid * arteries[column], over(vein, solid * veins[column], line[column])
                 )
         for channel in range(3):
-            read_row(light[channel], row, step, lit)
+            read_row(wide, channel, row, lit)
             line, target, even_light = (rows[channel], planes[channel, row], f32(tissue.colour[channel]))
             for column in range(view.width):
                 target[column] = line[column] * lit[column] / even_light

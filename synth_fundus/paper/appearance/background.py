@@ -6,9 +6,9 @@ from ...kernels.compiled import inline, kernel
 from ...kernels.numerics import Real, f32, lerp
 from ...kernels.streams import cell_corners, scramble, u32
 from ...render.view import View, resolved, to_retina
-from ...scene import PAPER_PIXEL_MM, PAPER_WIDTH_PX
+from ..units import PIXEL_MM, WIDTH_PX
 
-WIDTH_MM = PAPER_WIDTH_PX * PAPER_PIXEL_MM
+WIDTH_MM = WIDTH_PX * PIXEL_MM
 OCTAVES = (
     (8.0, 0.1),
     (16.0, 0.1),

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ...kernels.compiled import inline, kernel
-from ...kernels.numerics import clamp01, f32, length, unit
-from ...kernels.streams import jitter, noise, subkey
-from ...scene import Tissue
-from ..strokes import line_between, nearest_on_line
-from ..view import View, span, to_pixel
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import clamp01, f32, length, unit
+from ..kernels.streams import jitter, noise, subkey
+from ..scene.eye import Tissue
+from ..scene.keys import TissueNoise
+from .strokes import line_between, nearest_on_line
+from .view import View, span, to_pixel
 
 FAN_X_MM = 2.2  # the ciliary arteries enter between disc and fovea
 SPACING = 4.0  # between the vessels' starting points, in widths
@@ -51,7 +52,9 @@ def paint_choroid(tissue: Tissue, view: View, plane: np.ndarray) -> None:
             outward_x, outward_y = unit(x - FAN_X_MM, y)
             # Neighbours lean the same way, and more at random near the centre of the fan.
             disorder = 3.5 / (1.5 + length(x - FAN_X_MM, y))
-            lean = 1.5 * noise(tissue.key, 0.3 * x, 0.3 * y) + disorder * jitter(key, -3)
+            lean = 1.5 * noise(tissue.key + TissueNoise.CHOROID, 0.3 * x, 0.3 * y) + disorder * jitter(
+                key, -3
+            )
             heading_x, heading_y = unit(outward_x - lean * outward_y, outward_y + lean * outward_x)
             x, y = x - heading_x * 0.5 * STEPS * step_mm, y - heading_y * 0.5 * STEPS * step_mm
             size = jitter(key, -4)

@@ -1,10 +1,15 @@
-"""The disc, and the colours and textures of the fundus."""
+"""The disc, and the colours and textures of the fundus.
+
+A range that is written at its field has that field's unit (see `scene/eye.py`). These ranges, and the
+constants without a source, are fitted to the tuning images.
+"""
 
 import math
 from collections.abc import Mapping
 
-from ...kernels.streams import Stream
-from ...scene import Colour, Disc, DiscLook, Tissue
+from ..kernels.streams import Stream
+from ..scene.colour import blend
+from ..scene.eye import Disc, DiscLook, Tissue
 
 DISC_TO_FOVEA_MM = (4.76, 0.3)  # mean and deviation; PMC4577126
 DISC_HEIGHT_OVER_WIDTH = 1.88 / 1.77  # Quigley 1990
@@ -12,10 +17,12 @@ DISC_HEIGHT_OVER_WIDTH = 1.88 / 1.77  # Quigley 1990
 BLOND, DARK = (1.0, 0.53, 0.27), (0.66, 0.30, 0.15)
 # A blond choroid is red vessels on pale sclera; a dark one is orange vessels between brown pigment.
 BLOND_CHOROID, DARK_CHOROID = (-0.03, -0.3, -0.07), (0.15, 0.035, 0.0)
+CHOROID_DARKENING = 1.7  # how much sooner than the fundus the choroid has turned dark
 
-
-def _blend(a: Colour, b: Colour, t: float) -> Colour:
-    return a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t, a[2] + (b[2] - a[2]) * t
+# Cameras that show the fundus deep red do so by saturating its colour, and leave the disc pale.
+UNSATURATED_GREEN_GAIN = 1.1
+# A camera that starves blue has subtracted green from it, and with that the vessels.
+UNSTARVED_BLUE_GAIN = 0.8
 
 
 def draw_disc(drawn: Mapping[str, float], stream: Stream) -> Disc:
@@ -36,8 +43,7 @@ def draw_disc(drawn: Mapping[str, float], stream: Stream) -> Disc:
 
 
 def _draw_disc_look(drawn: Mapping[str, float], stream: Stream) -> DiscLook:
-    # Cameras that show the fundus deep red do so by saturating its colour, and leave the disc pale.
-    saturation = max(0.0, 1.1 - drawn["green_gain"])
+    saturation = max(0.0, UNSATURATED_GREEN_GAIN - drawn["green_gain"])
     return DiscLook(
         edge_softness=0.05 + 0.3 * stream.uniform() * stream.uniform(),
         nasal_softness=1 + 2.5 * stream.uniform() * stream.uniform(),
@@ -49,21 +55,21 @@ def _draw_disc_look(drawn: Mapping[str, float], stream: Stream) -> DiscLook:
         temporal_pallor=stream.uniform(0, 0.18),
         cup_pallor=stream.uniform(0.3, 0.65) + 0.5 * saturation,
         halo=stream.uniform(-0.03, 0.16) - stream.uniform(0, 0.2) * drawn["pigmentation"],
-        scleral_ring=max(0.0, stream.uniform(-0.08, 0.25)),
-        pigment_crescent=max(0.0, stream.uniform(-0.15, 0.35)),
+        scleral_ring=stream.often_zero(-0.08, 0.25),
+        pigment_crescent=stream.often_zero(-0.15, 0.35),
     )
 
 
 def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
     pigmentation = drawn["pigmentation"]
-    choroid = _blend(BLOND_CHOROID, DARK_CHOROID, min(1.0, 1.7 * pigmentation))
+    choroid = blend(BLOND_CHOROID, DARK_CHOROID, min(1.0, CHOROID_DARKENING * pigmentation))
     showing = drawn["choroid_contrast"]
+    blue_starvation = max(0.0, UNSTARVED_BLUE_GAIN - drawn["blue_gain"])
     return Tissue(
-        colour=_blend(BLOND, DARK, pigmentation),
-        choroid_tint=_blend((0.0, 0.0, 0.0), choroid, showing * showing),
+        colour=blend(BLOND, DARK, pigmentation),
+        choroid_tint=blend((0.0, 0.0, 0.0), choroid, showing * showing),
         choroid_width=stream.uniform(0.15, 0.32),
         choroid_softness=stream.uniform() * (0.4 + 0.6 * pigmentation),
-        pigmentation=pigmentation,
         mottle=math.sqrt(drawn["texture"]) * stream.uniform(0.7, 1.3),
         grain=drawn["texture"] * stream.uniform(0.7, 1.3),
         fibre_sheen=drawn["fibre_sheen"] * (0.6 + 0.8 * pigmentation),
@@ -72,8 +78,7 @@ def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
         vessel_contrast=drawn["vessel_contrast"],
         artery_contrast=stream.uniform(0.6, 0.92),
         vessel_red=stream.uniform(0.18, 0.48) + 0.2 * pigmentation,
-        # A camera that starves blue has subtracted green from it, and with that the vessels.
-        vessel_blue=stream.uniform(0.4, 0.8) - stream.uniform(0, 1.2) * max(0.0, 0.8 - drawn["blue_gain"]),
+        vessel_blue=stream.uniform(0.4, 0.8) - stream.uniform(0, 1.2) * blue_starvation,
         central_reflex=drawn["central_reflex"],
         reflex_width=stream.uniform(0.22, 0.5),
         roundness=stream.uniform(0.7, 1.0),

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...kernels.streams import Stream
-from ...scene import Disc
-from ...scene.marks import Layer, Style, layer
+from ..kernels.streams import Stream
+from ..scene.eye import Disc
+from ..scene.marks import Layer, Style, layer
 from .scatter import cloud, mostly_small, units
 
 DRUSEN = Style((0.12, 0.26, 0.14), softness=1.2, raggedness=0.15)

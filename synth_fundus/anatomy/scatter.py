@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ...kernels.compiled import kernel
-from ...kernels.streams import Stream
-from ...scene import VesselGraph
-from ...scene.fibres import towards_disc
+from ..kernels.compiled import kernel
+from ..kernels.numerics import TINY
+from ..kernels.streams import Stream
+from ..scene.fibres import towards_disc
+from ..scene.graph import VesselGraph
 
 
 def norms(xy: np.ndarray) -> np.ndarray:
@@ -13,7 +14,7 @@ def norms(xy: np.ndarray) -> np.ndarray:
 
 
 def units(xy: np.ndarray) -> np.ndarray:
-    return xy / (norms(xy)[:, None] + 1e-9)
+    return xy / (norms(xy)[:, None] + TINY)
 
 
 def cloud(stream: Stream, count: int, deviation: float | np.ndarray = 1.0) -> np.ndarray:

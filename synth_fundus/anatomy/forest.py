@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...kernels.compiled import inline, kernel
+from ..kernels.compiled import inline, kernel
+from ..scene.graph import ARTERY
 
 STEP_MM = 0.125  # between nodes
 CAPACITY = 40_000
@@ -20,7 +21,7 @@ class Forest(NamedTuple):
     kind: np.ndarray
     children: np.ndarray
     flow: np.ndarray  # what the node itself supplies; a plain node has 1
-    first_in_cell: np.ndarray  # [kind - 1, row, column]
+    first_in_cell: np.ndarray  # [kind - ARTERY, row, column]
     next_in_cell: np.ndarray
     used: np.ndarray  # one element: how many nodes there are
 
@@ -53,7 +54,7 @@ def add_node(forest: Forest, kind: int, parent: int, x: float, y: float) -> int:
     forest.children[node], forest.flow[node] = 0, 1.0
     if parent >= 0:
         forest.children[parent] += 1
-    cell = (kind - 1, _cell(y), _cell(x))
+    cell = (kind - ARTERY, _cell(y), _cell(x))
     forest.next_in_cell[node] = forest.first_in_cell[cell]
     forest.first_in_cell[cell] = node
     return node
@@ -65,7 +66,7 @@ def nearest_node(forest: Forest, kind: int, x: float, y: float, within: float) -
     nearest, least = -1, within * within
     for row in range(_cell(y - within), _cell(y + within) + 1):
         for column in range(_cell(x - within), _cell(x + within) + 1):
-            node = forest.first_in_cell[kind - 1, row, column]
+            node = forest.first_in_cell[kind - ARTERY, row, column]
             while node >= 0:
                 dx, dy = forest.x[node] - x, forest.y[node] - y
                 squared = dx * dx + dy * dy

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from ...kernels.compiled import inline, kernel
-from ...kernels.numerics import Real, bump, f32, length, smoothstep
-from ...kernels.streams import noise
-from ...scene import Disc, Tissue
-from ...scene.fibres import fibre_bearing
-from ..background import SHEEN
-from ..disc import disc_distance
-from ..view import View, to_retina
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import Real, bump, f32, length, smoothstep
+from ..kernels.streams import noise
+from ..scene.colour import BLUE, GREEN, RED
+from ..scene.eye import Disc, Tissue
+from ..scene.fibres import fibre_bearing
+from ..scene.keys import TissueNoise
+from .outlines import disc_distance
+from .view import View, to_retina
 
 # Log intensity, as red, green, blue.
 MACULA = (f32(-0.2), f32(-0.26), f32(-0.16))
@@ -29,19 +30,21 @@ def _fibre_thickness(disc: Disc, x: Real, y: Real) -> Real:
 
 
 @kernel
-def paint_tissue(tissue: Tissue, disc: Disc, grid: View, planes: np.ndarray) -> None:
-    """Turn the choroid in the first plane into the log colour of the fundus."""
-    key, tint = tissue.key, tissue.choroid_tint
+def paint_tissue(
+    tissue: Tissue, disc: Disc, grid: View, choroid_blood: np.ndarray, tint: np.ndarray, sheen: np.ndarray
+) -> None:
+    """Fill in the three planes of the fundus's tint, in log intensity, and the sheen of its nerve fibres."""
+    key, choroid_tint = tissue.key, tissue.choroid_tint
     for row in range(grid.height):
-        red, green, blue, sheen = (planes[0, row], planes[1, row], planes[2, row], planes[SHEEN, row])
+        red_tint, green_tint, blue_tint = tint[RED, row], tint[GREEN, row], tint[BLUE, row]
+        blood_row, sheen_row = choroid_blood[row], sheen[row]
         for column in range(grid.width):
             x, y = to_retina(grid, column, row)
             off_disc = smoothstep((disc_distance(disc, x, y) - f32(0.9)) * f32(3))
-            broad = noise(key + 10, x * f32(0.4), y * f32(0.4))
-            patchy = noise(key + 11, (x + y) * f32(0.9), (y - x) * f32(0.9))
-            mottle = noise(key + 12, f32(3) * x + y, f32(3) * y - x) + noise(
-                key + 13, f32(6) * x - y * f32(3), f32(6) * y + x * f32(3)
-            )
+            broad = noise(key + TissueNoise.BROAD_PIGMENT, x * f32(0.4), y * f32(0.4))
+            patchy = noise(key + TissueNoise.PATCHY_PIGMENT, (x + y) * f32(0.9), (y - x) * f32(0.9))
+            mottle = noise(key + TissueNoise.COARSE_MOTTLE, f32(3) * x + y, f32(3) * y - x)
+            mottle += noise(key + TissueNoise.FINE_MOTTLE, f32(6) * x - y * f32(3), f32(6) * y + x * f32(3))
             mottle *= f32(tissue.mottle)
             pigment = (broad + f32(0.55) * patchy) * off_disc
             from_fovea = length(x * f32(0.92), y) * (f32(1) + f32(0.15) * patchy) / f32(tissue.macula_radius)
@@ -57,7 +60,7 @@ def paint_tissue(tissue: Tissue, disc: Disc, grid: View, planes: np.ndarray) -> 
                 * (f32(1) + f32(0.3) * patchy)
                 * off_disc
             )
-            blood = f32(1.5) * red[column] - f32(0.7)
+            blood = f32(1.5) * blood_row[column] - f32(0.7)
             choroid = (
                 blood
                 * off_disc
@@ -65,10 +68,10 @@ def paint_tissue(tissue: Tissue, disc: Disc, grid: View, planes: np.ndarray) -> 
                 * (f32(0.75) + f32(0.8) * broad + f32(0.3) * patchy)
             )
             layers = macula, fovea, fibres, pigment, mottle
-            red[column] = _mix(layers, 0) + choroid * f32(tint[0])
-            green[column] = _mix(layers, 1) + choroid * f32(tint[1])
-            blue[column] = _mix(layers, 2) + choroid * f32(tint[2])
-            sheen[column] = fibres
+            red_tint[column] = _mix(layers, RED) + choroid * f32(choroid_tint[RED])
+            green_tint[column] = _mix(layers, GREEN) + choroid * f32(choroid_tint[GREEN])
+            blue_tint[column] = _mix(layers, BLUE) + choroid * f32(choroid_tint[BLUE])
+            sheen_row[column] = fibres
 
 
 @inline

@@ -1,10 +1,13 @@
 """Which diseases and artefacts a photograph has, and what each of them does."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from ...kernels.streams import Stream
-from ...scene import Disc, Framing, VesselGraph
-from ...scene.marks import Layer
+from ..kernels.streams import Stream
+from ..scene.camera import Framing
+from ..scene.eye import Disc
+from ..scene.graph import VesselGraph
+from ..scene.marks import Layer
 from .degeneration import macular_degeneration, peripapillary_atrophy
 from .reflections import dust, young_sheen
 from .retinopathy import retinopathy
@@ -15,8 +18,27 @@ DISEASE_MIX = (
 )
 SECOND_DISEASE_CHANCE = 0.3
 ARTEFACTS = ("dust", "flare", "shadow", "defocus")
-GLAUCOMATOUS_CUP = (0.66, 0.9)  # cup over disc, from the least severity to the most
-MAX_HAZE = 0.85
+
+
+class BySeverity(NamedTuple):
+    mildest: float
+    growth: float  # from there to the most severe
+
+    def at(self, severity: float) -> float:
+        return self.mildest + self.growth * severity
+
+
+# What the conditions do to the settings, in the settings' units. These are estimates, not measurements.
+BEADING = BySeverity(0.2, 0.35)  # as a share of a vein's calibre
+ADDED_TORTUOSITY = BySeverity(0.6, 1.2)
+YOUNG_ADDED_REFLEX, YOUNG_ADDED_SHEEN = 0.4, 0.6
+GLAUCOMATOUS_CUP = BySeverity(0.66, 0.9 - 0.66)
+GLAUCOMATOUS_SHEEN_LEFT = 0.7  # at the mildest; none at the most severe
+GLAUCOMATOUS_ATROPHY_CHANCE, GLAUCOMATOUS_ATROPHY = 0.6, 0.5  # its severity, against that of the glaucoma
+MYOPIC_ADDED_CHOROID = BySeverity(0.2, 0.3)
+CATARACT_HAZE, MAX_HAZE = BySeverity(0.12, 0.33), 0.85
+CATARACT_ADDED_BLUR_UM = BySeverity(4, 14)
+CATARACT_BLUE_LEFT = BySeverity(0.85, -0.3)
 
 
 def draw_conditions(disease: str, drawn: Mapping[str, float], stream: Stream) -> tuple[str, ...]:
@@ -37,22 +59,22 @@ def draw_conditions(disease: str, drawn: Mapping[str, float], stream: Stream) ->
 def under_conditions(drawn: Mapping[str, float], conditions: tuple[str, ...]) -> dict[str, float]:
     """The settings describe a healthy eye; these conditions act on top of them."""
     values, severity = dict(drawn), drawn["severity"]
-    values["beading"] = (0.2 + 0.35 * severity) * ("beaded_veins" in conditions)
+    values["beading"] = BEADING.at(severity) * ("beaded_veins" in conditions)
     if "tortuous_vessels" in conditions:
-        values["tortuosity"] += 0.6 + 1.2 * severity
+        values["tortuosity"] += ADDED_TORTUOSITY.at(severity)
     if "young_sheen" in conditions:
-        values["central_reflex"] += 0.4
-        values["fibre_sheen"] += 0.6
+        values["central_reflex"] += YOUNG_ADDED_REFLEX
+        values["fibre_sheen"] += YOUNG_ADDED_SHEEN
     if "glaucoma" in conditions:
-        least, most = GLAUCOMATOUS_CUP
-        values["cup_disc_ratio"] = max(values["cup_disc_ratio"], least + (most - least) * severity)
-        values["fibre_sheen"] *= 0.7 * (1 - severity)
+        values["cup_disc_ratio"] = max(values["cup_disc_ratio"], GLAUCOMATOUS_CUP.at(severity))
+        values["fibre_sheen"] *= GLAUCOMATOUS_SHEEN_LEFT * (1 - severity)
     if "myopia" in conditions:
-        values["choroid_contrast"] += 0.2 + 0.3 * severity
+        values["choroid_contrast"] += MYOPIC_ADDED_CHOROID.at(severity)
     if "cataract" in conditions:  # a cloudy, yellowed lens
-        values["haze"] = min(values["haze"] + 0.12 + 0.33 * severity, MAX_HAZE)
-        values["blur_um"] += 4 + 14 * severity
-        values["blue_gain"] *= 0.85 - 0.3 * severity
+        haze = values["haze"] + CATARACT_HAZE.mildest + CATARACT_HAZE.growth * severity
+        values["haze"] = min(haze, MAX_HAZE)
+        values["blur_um"] += CATARACT_ADDED_BLUR_UM.at(severity)
+        values["blue_gain"] *= CATARACT_BLUE_LEFT.at(severity)
     return values
 
 
@@ -66,7 +88,10 @@ def draw_marks(
 ) -> tuple[Layer, ...]:
     """From the deepest to the nearest: a later layer's label covers an earlier one's."""
     makers: dict[str, Callable[[Stream], list[Layer]]] = {
-        "glaucoma": lambda own: peripapillary_atrophy(0.5 * severity, disc, own) * own.chance(0.6),
+        "glaucoma": lambda own: (
+            peripapillary_atrophy(GLAUCOMATOUS_ATROPHY * severity, disc, own)
+            * own.chance(GLAUCOMATOUS_ATROPHY_CHANCE)
+        ),
         "myopia": lambda own: peripapillary_atrophy(severity, disc, own),
         "macular_degeneration": lambda own: macular_degeneration(severity, own),
         "retinopathy": lambda own: retinopathy(severity, graph, disc, own),

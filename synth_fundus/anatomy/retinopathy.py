@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ...kernels.streams import Stream
-from ...scene import Disc, VesselGraph
-from ...scene.marks import Layer, Style, layer
+from ..kernels.streams import Stream
+from ..scene.eye import Disc
+from ..scene.graph import VesselGraph
+from ..scene.marks import Layer, Style, layer
 from .scatter import along_fibres, clear_of_fovea, cloud, mostly_small, norms, on_vessels, units
 
 BLOOD = (-0.2, -0.42, -0.26)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ...kernels.streams import Stream
-from ...scene import Framing, VesselGraph
-from ...scene.marks import Layer, Style, layer
+from ..kernels.streams import Stream
+from ..scene.camera import Framing
+from ..scene.graph import VesselGraph
+from ..scene.marks import Layer, Style, layer
 from .scatter import cloud, mostly_small, on_vessels, units
 
 SHEEN = Style((0.14, 0.36, 0.55), softness=1.5, raggedness=0.45, streaks=0.3, texture=0.7, texture_mm=0.045)

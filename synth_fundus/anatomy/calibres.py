@@ -1,0 +1,75 @@
+"""How wide the vessels are. Constants without a source are fitted to the tuning images."""
+
+import numpy as np
+
+from ..kernels.compiled import inline, kernel
+from ..kernels.numerics import bump, exp, length, lerp, log, smoothstep
+from ..kernels.streams import noise
+from ..scene.graph import ARTERY, VEIN, VesselGraph
+from ..scene.keys import BeadingNoise
+from .forest import STEP_MM
+
+# Flow goes as the calibre to this power at forks of the larger vessels; PMC6024667.
+ARTERY_EXPONENT, VEIN_EXPONENT = 2.6, 2.0
+# The calibres that the trees taper to. The vein's is larger, as its lower exponent thins it sooner.
+ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM = 0.004, 0.0088
+MACULAR_DEMAND, MACULAR_DEMAND_MM = 2.2, 3.2  # the macula takes this much more blood, within this radius
+TAPER_MM, TAPERED_SHARE = 0.6, 0.45  # over this last stretch, a vessel thins to this share of its calibre
+
+BEADED_RADIUS_MM = 0.04  # thinner veins bead less
+BEADS_PER_MM, BEADED_STRETCHES_PER_MM = 5.5, 0.5
+# How beaded an average place is, from 0 to 1, and how sharply that varies between stretches.
+BEADED_LEVEL, BEADED_CONTRAST = 0.6, 2.0
+
+
+@inline
+def _radius(flow_share: float, root: float, tip: float, exponent: float) -> float:
+    """Murray's law with a measured exponent, above the least calibre of a tip."""
+    return lerp(tip, root, exp(log(flow_share) / exponent))
+
+
+@kernel
+def set_radii(graph: VesselGraph, flow: np.ndarray, artery_radius: float, vein_radius: float) -> None:
+    """`flow` comes as what each node supplies, and is left as all that passes through it."""
+    artery_flow = vein_flow = 1.0
+    for node in range(len(flow)):
+        from_fovea = length(graph.xy[node, 0], graph.xy[node, 1])
+        flow[node] *= 1 + MACULAR_DEMAND * bump(from_fovea / MACULAR_DEMAND_MM)
+    for node in range(len(flow) - 1, -1, -1):
+        if graph.parent[node] >= 0:
+            flow[graph.parent[node]] += flow[node]
+        elif graph.kind[node] == ARTERY:
+            artery_flow = flow[node]
+        else:
+            vein_flow = flow[node]
+    for node in range(len(flow)):
+        if graph.kind[node] == ARTERY:
+            radius = _radius(flow[node] / artery_flow, artery_radius, ARTERY_TIP_RADIUS_MM, ARTERY_EXPONENT)
+        else:
+            radius = _radius(flow[node] / vein_flow, vein_radius, VEIN_TIP_RADIUS_MM, VEIN_EXPONENT)
+        graph.radius[node] = radius
+
+
+@kernel
+def taper_tips(graph: VesselGraph, to_tip: np.ndarray) -> None:
+    """A vessel does not stop: it dwindles into the capillaries. `to_tip` is scratch space, all zero."""
+    for node in range(len(to_tip) - 1, -1, -1):
+        graph.radius[node] *= lerp(TAPERED_SHARE, 1.0, smoothstep(to_tip[node] / TAPER_MM))
+        parent = graph.parent[node]
+        if parent >= 0:
+            to_tip[parent] = max(to_tip[parent], to_tip[node] + STEP_MM)
+
+
+@kernel
+def bead_veins(graph: VesselGraph, beading: float, key: int) -> None:
+    """Swell and pinch the larger veins, in stretches."""
+    for node in range(len(graph.radius) if beading else 0):
+        if graph.kind[node] == VEIN:
+            x, y = graph.xy[node, 0], graph.xy[node, 1]
+            stretch = noise(
+                key + BeadingNoise.STRETCHES, BEADED_STRETCHES_PER_MM * x, BEADED_STRETCHES_PER_MM * y
+            )
+            affected = smoothstep(BEADED_LEVEL + BEADED_CONTRAST * stretch)
+            affected *= smoothstep(graph.radius[node] / BEADED_RADIUS_MM)
+            bead = noise(key + BeadingNoise.BEADS, BEADS_PER_MM * x, BEADS_PER_MM * y)
+            graph.radius[node] *= 1 + beading * affected * bead

@@ -1,0 +1,106 @@
+"""The masks of the vessels: which of them can be seen, and the pixels that those cover."""
+
+import numpy as np
+
+from ..kernels.compiled import kernel
+from ..kernels.numerics import f32, lerp, smoothstep
+from ..kernels.streams import noise
+from ..render.photograph import Photograph
+from ..render.strokes import (
+    CLARITY,
+    KIND,
+    RADIUS,
+    X,
+    Y,
+    cut_strokes,
+    nearest_on_line,
+    stroke_box,
+    stroke_line,
+)
+from ..scene.keys import TracerNoise
+from ..scene.labelling import Tracer
+from .once import once_per_photograph
+from .regions import aperture
+
+THINNEST_RADIUS_PX = 0.5  # keeps a label connected
+NARROWEST_VISIBLE_RADIUS_PX = 0.15
+
+# A tracer's errors at DRIVE's scale, in pixels, fitted to the tuning images' labels.
+# They grow with the root of the scale.
+TRACED_APERTURE_RADIUS_PX = 270.0
+WOBBLE_PX, WOBBLE_LENGTH_PX = 0.8, 7.0
+WIDTH_WOBBLE_PX, WIDTH_WOBBLE_RATE = 0.4, 0.7  # the rate is against that of the place's wobble
+FAINT, CLEAR = 1.0, 14.0  # the clarity of a faint vessel and of a clear one
+
+
+def artery_vein(photograph: Photograph) -> np.ndarray:
+    """0 none, 1 artery, 2 vein, 3 both."""
+    return _covered(photograph) * aperture(photograph)
+
+
+def vessels(photograph: Photograph) -> np.ndarray:
+    return np.minimum(_covered(photograph), aperture(photograph))
+
+
+def visible_nodes(photograph: Photograph) -> np.ndarray:
+    """Nodes that stand out from the noise, and all that lie upstream of one."""
+    nodes, parent, _ = photograph.vessels
+    visible = np.zeros(len(nodes), np.bool_)
+    _find_visible(nodes, parent, photograph.scene.labelling.least_clarity, visible)
+    return visible
+
+
+@once_per_photograph
+def _covered(photograph: Photograph) -> np.ndarray:
+    """The kinds of vessel at each pixel, beyond the aperture too."""
+    nodes, parent, in_frame = photograph.vessels
+    view, labelling = photograph.view, photograph.scene.labelling
+    strokes = cut_strokes(nodes, parent, visible_nodes(photograph) & in_frame)
+    if labelling.tracer:
+        _trace(strokes.reshape(-1, strokes.shape[2]), labelling.tracer, view.radius)
+    kinds = np.zeros((view.height, view.width), np.uint8)
+    _stamp(strokes, max(THINNEST_RADIUS_PX, labelling.thinnest_radius / view.mm_per_px), kinds)
+    return kinds
+
+
+@kernel
+def _find_visible(nodes: np.ndarray, parent: np.ndarray, least_clarity: float, visible: np.ndarray) -> None:
+    for node in range(len(nodes) - 1, -1, -1):
+        wide_enough = nodes[node, RADIUS] > NARROWEST_VISIBLE_RADIUS_PX
+        visible[node] |= wide_enough and nodes[node, CLARITY] >= least_clarity
+        if visible[node] and parent[node] >= 0:
+            visible[parent[node]] = True
+
+
+@kernel
+def _trace(points: np.ndarray, tracer: Tracer, aperture_radius_px: float) -> None:
+    """Move and widen the strokes by smooth functions of their place, so that they stay joined."""
+    scale = np.sqrt(aperture_radius_px / TRACED_APERTURE_RADIUS_PX)
+    for number in range(len(points)):
+        point = points[number]
+        u, v = point[X] / (WOBBLE_LENGTH_PX * scale), point[Y] / (WOBBLE_LENGTH_PX * scale)
+        point[X] += scale * WOBBLE_PX * noise(tracer.key + TracerNoise.ACROSS, u, v)
+        point[Y] += scale * WOBBLE_PX * noise(tracer.key + TracerNoise.DOWN, u, v)
+        clear = smoothstep((point[CLARITY] - FAINT) / (CLEAR - FAINT))
+        widening = lerp(tracer.faint_widening_px, tracer.clear_widening_px, clear)
+        wobble = noise(tracer.key + TracerNoise.WIDTH, WIDTH_WOBBLE_RATE * u, WIDTH_WOBBLE_RATE * v)
+        point[RADIUS] += scale * (widening + WIDTH_WOBBLE_PX * wobble)
+
+
+@kernel
+def _stamp(strokes: np.ndarray, thinnest_radius: float, kinds: np.ndarray) -> None:
+    thinnest = f32(thinnest_radius)
+    for number in range(len(strokes)):
+        stroke = strokes[number]
+        stroke[0, RADIUS], stroke[1, RADIUS] = (
+            max(stroke[0, RADIUS], thinnest),
+            max(stroke[1, RADIUS], thinnest),
+        )
+        top, bottom, left, right = stroke_box(stroke, 0.0, kinds.shape[0], kinds.shape[1])
+        line, kind = stroke_line(stroke), np.uint8(stroke[0, KIND])
+        radii = stroke[0, RADIUS], stroke[1, RADIUS]
+        for row in range(top, bottom):
+            for column in range(left, right):
+                t, squared = nearest_on_line(line, column, row)
+                radius = lerp(radii[0], radii[1], t)
+                kinds[np.uint64(row), np.uint64(column)] |= kind * (squared <= radius * radius)

@@ -1,0 +1,48 @@
+"""The outlines that a picture and its labels share: the optic disc, its cup, and the aperture."""
+
+from ..kernels.compiled import inline
+from ..kernels.numerics import Real, f32, length
+from ..kernels.streams import noise
+from ..scene.camera import Framing
+from ..scene.eye import Disc
+from ..scene.keys import DiscNoise
+from .view import View, span, to_pixel
+
+REACH = 1.7  # in disc radii: nothing is painted beyond
+UNEVEN_FEATURES_PER_RADIUS = f32(1.4)  # fitted to the tuning images
+
+
+@inline
+def in_disc_radii(disc: Disc, x: Real, y: Real) -> tuple[Real, Real]:
+    v = y * f32(1 / disc.half_height)
+    return (x - f32(disc.x)) * f32(1 / disc.half_width) + f32(disc.shear) * v, v
+
+
+@inline
+def disc_distance(disc: Disc, x: Real, y: Real) -> Real:
+    """From the disc's centre: 1 on its mean outline."""
+    u, v = in_disc_radii(disc, x, y)
+    return length(u, v)
+
+
+@inline
+def outlines(disc: Disc, u: Real, v: Real) -> tuple[Real, Real]:
+    """Distances from the centres of disc and cup, each 1 on its slightly uneven outline."""
+    wave = noise(disc.key + DiscNoise.OUTLINE, UNEVEN_FEATURES_PER_RADIUS * u, UNEVEN_FEATURES_PER_RADIUS * v)
+    uneven = f32(disc.unevenness) * wave
+    cup = length(u - f32(disc.cup_x), v - f32(disc.cup_y)) * f32(1 / disc.cup_ratio)
+    return length(u, v) * (f32(1) + uneven), cup * (f32(1) + uneven)
+
+
+@inline
+def disc_box(disc: Disc, view: View) -> tuple[int, int, int, int]:
+    column, row = to_pixel(view, disc.x, 0.0)
+    reach = REACH * max(disc.half_width, disc.half_height) / view.mm_per_px
+    return span(row - reach, row + reach, view.height) + span(column - reach, column + reach, view.width)
+
+
+@inline
+def inside_aperture(framing: Framing, u: Real, v: Real) -> Real:
+    """Distance inside the aperture's edge, in aperture radii."""
+    tab = f32(framing.tab_radius) - length(u - f32(framing.tab_x), v - f32(framing.tab_y))
+    return max(f32(1) - length(u, v), tab if framing.tab_radius > 0 else f32(-1))
