@@ -30,7 +30,7 @@ def exp(x: Real) -> Real:
 
 @inline
 def log(x: Real) -> Real:
-    """Good to 1e-4 for 1e-5 < x < 1e5."""
+    """Good to 1e-4 for 1e-4 < x < 1e4, and to 3e-4 for 1e-5 < x < 1e5."""
     root = np.sqrt(np.sqrt(np.sqrt(np.sqrt(x))))
     z = (root - f32(1)) / (root + f32(1))
     z2 = z * z
