@@ -5,7 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from benchmarks_seg.model.prediction import Prediction, predict
+    from benchmarks_seg.model.predicting import predict
+    from benchmarks_seg.tasks.prediction import Prediction
 
 __all__ = ["Prediction", "predict"]
 
@@ -19,4 +20,4 @@ def __getattr__(name: str) -> Any:
     """The public names need torch, so they load on first use."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("benchmarks_seg.model.prediction"), name)
+    return getattr(import_module("benchmarks_seg.model.predicting"), name)

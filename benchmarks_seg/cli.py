@@ -1,17 +1,22 @@
 """The command line. Commands import what they need, since torch alone takes seconds to load."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from benchmarks_seg.data.catalog import PUBLIC_SETS, Split
-from benchmarks_seg.errors import BenchmarkError
-from benchmarks_seg.settings import PROFILES, TASK_PROFILES, THRESHOLD, run_folder
+from benchmarks_seg.data.public import Split
+from benchmarks_seg.recipes import THRESHOLD
+from benchmarks_seg.tasks import DEFAULT_TASK, TASKS
+from synth_fundus.files.console import make_console_safe
+from synth_fundus.files.errors import InputError
 
-DOWNLOADABLE = [key for key, public in PUBLIC_SETS.items() if public.downloads]
+PROFILES = list(dict.fromkeys(profile for task in TASKS.values() for profile in task.profiles))
+DEFAULT_SETS = TASKS[DEFAULT_TASK].sets
+DOWNLOADABLE = {public.key: public for task in TASKS.values() for public in task.sets if public.downloads}
 EXISTING = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -20,12 +25,16 @@ say = partial(click.echo, err=True)
 
 
 class Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        make_console_safe()
+        return super().main(*arguments, **options)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
         except BrokenPipeError:
             raise  # click ends quietly on this one
-        except (BenchmarkError, OSError) as error:
+        except (InputError, OSError) as error:
             raise click.ClickException(str(error)) from error
         except ModuleNotFoundError as error:
             raise click.ClickException(f"{error}; install synth-fundus[benchmark]") from error
@@ -38,9 +47,9 @@ def main() -> None:
 
 @main.command()
 @data_option(type=EXISTING, help="Folder with the public sets, packed or not.")
-@click.option("--task", type=click.Choice(list(TASK_PROFILES)), default="vessels")
+@click.option("--task", type=click.Choice(list(TASKS)), default=DEFAULT_TASK)
 @click.option("--out", type=FOLDER, help="Folder for the results.  [default: runs/PROFILE[-TASK]]")
-@click.option("--profile", type=click.Choice(list(PROFILES)), default="standard")
+@click.option("--profile", type=click.Choice(PROFILES), default="standard")
 @click.option(
     "--experiments", default="", metavar="A,B", help="Some of real, synthetic, mixed.  [default: all]"
 )
@@ -62,17 +71,19 @@ def main() -> None:
 def run(out: Path | None, experiments: str, config: Path | None, **choices: Any) -> None:
     """Train the experiments and score them. Repeat the command to resume a run that was stopped."""
     from benchmarks_seg.data.synthetic import config_settings
-    from benchmarks_seg.plan import Options
     from benchmarks_seg.report.tables import run_tables
     from benchmarks_seg.report.terminal import print_tables
-    from benchmarks_seg.run import run as run_benchmark
+    from benchmarks_seg.runs.plan import Options, chosen_profile
+    from benchmarks_seg.runs.run import run as run_benchmark
+    from benchmarks_seg.runs.storage import run_folder
 
     out = out or run_folder(Path("runs"), choices["profile"], choices["task"])
-    choices["preset"] = choices["preset"] or PROFILES[choices["profile"]].preset
-    choices["settings"] = config_settings(config, choices["preset"]) if config else {}
-    results = run_benchmark(
-        Options(out, experiments=tuple(experiments.replace(",", " ").split()), **choices), say
-    )
+    options = Options(out, experiments=tuple(experiments.replace(",", " ").split()), **choices)
+    if config:
+        options = replace(
+            options, settings=config_settings(config, options.preset or chosen_profile(options).preset)
+        )
+    results = run_benchmark(options, say)
     print_tables(run_tables(results))
     click.echo("\n".join(["", *results["notes"], f"Wrote report.html, results.md and results.json to {out}"]))
 
@@ -86,9 +97,9 @@ def run(out: Path | None, experiments: str, config: Path | None, **choices: Any)
 @click.option("--seeds", type=click.IntRange(1), default=1, help="How often to train each experiment.")
 def study(name: str, out: Path | None, **choices: Any) -> None:
     """What synthetic data adds to 1, 2, 5 and 20 real images, or what each family of effects contributes."""
-    from benchmarks_seg.plan import Options
     from benchmarks_seg.report.terminal import print_tables
-    from benchmarks_seg.studies import STUDIES
+    from benchmarks_seg.runs.plan import Options
+    from benchmarks_seg.runs.studies import STUDIES
 
     print_tables([STUDIES[name](Options(out or Path("runs", name), **choices), say)])
 
@@ -99,7 +110,7 @@ def study(name: str, out: Path | None, **choices: Any) -> None:
 @click.option(
     "--task",
     "tasks",
-    type=click.Choice(list(TASK_PROFILES)),
+    type=click.Choice(list(TASKS)),
     multiple=True,
     help="Repeatable.  [default: all]",
 )
@@ -112,9 +123,9 @@ def predict(photos: tuple[Path, ...], out: Path, tasks: tuple[str, ...], weights
     from benchmarks_seg.model.folder import predict_into
     from benchmarks_seg.model.weights import SHIPPED
 
-    written, failed = predict_into(out, photos, tasks or tuple(TASK_PROFILES), weights or SHIPPED, say)
+    written, failed = predict_into(out, photos, tasks or tuple(TASKS), weights or SHIPPED, say)
     if failed:
-        raise BenchmarkError(f"passed over {failed} of {written + failed} inputs; the reasons are above")
+        raise InputError(f"passed over {failed} of {written + failed} inputs; the reasons are above")
     click.echo(f"Wrote the results for {written} photograph{'s' * (written != 1)} to {out}")
 
 
@@ -124,7 +135,7 @@ def predict(photos: tuple[Path, ...], out: Path, tasks: tuple[str, ...], weights
 @click.option("--profile", type=click.Choice(["quick", "standard"]), default="standard")
 def retrain(runs: Path, out: Path | None, profile: str) -> None:
     """Train the networks of `predict` on synthetic data alone, and save their weights."""
-    from benchmarks_seg.model.retrain import retrain as retrain_networks
+    from benchmarks_seg.runs.retrain import retrain as retrain_networks
 
     for path in retrain_networks(runs, out or runs / "weights", profile, say):
         click.echo(path)
@@ -132,7 +143,11 @@ def retrain(runs: Path, out: Path | None, profile: str) -> None:
 
 @main.command()
 @click.argument("predictions", type=EXISTING)
-@click.option("--dataset", required=True, help=f"{', '.join(PUBLIC_SETS)}, or your own labelled folder.")
+@click.option(
+    "--dataset",
+    required=True,
+    help=f"{', '.join(public.key for public in DEFAULT_SETS)}, or your own labelled folder.",
+)
 @data_option(type=click.Path(path_type=Path), help="Folder with the public set.")
 @click.option("--split", type=click.Choice(["test", "tuning", "all"]), default="test")
 @click.option("--pattern", default="*", help="Which files of PREDICTIONS to take, such as '*_prob.png'.")
@@ -148,18 +163,18 @@ def score(
     as_json: bool,
 ) -> None:
     """Score a folder of masks or probability maps, each named after its photograph."""
-    from benchmarks_seg.data.layouts import named_set
     from benchmarks_seg.report.tables import score_tables
     from benchmarks_seg.report.terminal import print_tables
-    from benchmarks_seg.scoring.folder import score_folder
+    from benchmarks_seg.runs.score import named_set, score_folder
 
-    scores = score_folder(predictions, named_set(dataset, data, split), pattern, threshold)
+    task = TASKS[DEFAULT_TASK]
+    scores = score_folder(task, predictions, named_set(task, dataset, data, split), pattern, threshold)
     for note in scores["notes"]:
         say(note)
     if as_json:
         click.echo(json.dumps(scores, indent=1))
     else:
-        print_tables(score_tables(scores["set"], {predictions.resolve().name: [scores]}))
+        print_tables(score_tables(task, scores["set"], {predictions.resolve().name: [scores]}))
 
 
 @main.command()
@@ -173,15 +188,15 @@ def realism(data: Path) -> None:
 
 
 @main.command()
-@click.argument("sets", nargs=-1, type=click.Choice(DOWNLOADABLE, case_sensitive=False))
+@click.argument("sets", nargs=-1, type=click.Choice(list(DOWNLOADABLE), case_sensitive=False))
 @data_option(type=FOLDER, required=True, help="Folder to save into.")
 def download(sets: tuple[str, ...], data: Path) -> None:
     """Fetch the open sets and verify their checksums. With no set named, fetch them all."""
     from benchmarks_seg.data.download import download_set
 
     for key in sets or DOWNLOADABLE:
-        for path in download_set(PUBLIC_SETS[key], data):
+        for path in download_set(DOWNLOADABLE[key], data):
             click.echo(path)
-    for public in PUBLIC_SETS.values():
+    for public in DEFAULT_SETS:
         if not public.downloads:
             say(f"{public.title} cannot be fetched for you: {public.source} and put it in {data}")

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from benchmarks_seg.settings import Recipe
-from synth_fundus.files.photographs import field_diameter_px
+from benchmarks_seg.recipes import InferenceRecipe
+from synth_fundus.files.field import field_diameter_px, on_black
 
 NEUTRAL = 128
 SURROUND = (NEUTRAL,) * 3
@@ -13,8 +13,9 @@ BACKGROUND_SHRINK = 8
 GREY_LEVELS_PER_DEVIATION = 7
 
 
-def network_input(image: np.ndarray, fov: np.ndarray, recipe: Recipe) -> np.ndarray:
+def network_input(image: np.ndarray, fov: np.ndarray, recipe: InferenceRecipe) -> np.ndarray:
     """uint8 RGB, scaled by the field's diameter and flattened if the recipe says so."""
+    image = on_black(image, fov)
     scale = recipe.field_px / field_diameter_px(fov)
     shape = (round(fov.shape[0] * scale), round(fov.shape[1] * scale))
     # Resampling blurs, which a scale within a few percent of 1 is not worth.
@@ -23,7 +24,7 @@ def network_input(image: np.ndarray, fov: np.ndarray, recipe: Recipe) -> np.ndar
     return _flatten(image, soft_mask(fov, image.shape[:2]) > 127, recipe) if recipe.flatten else image
 
 
-def border_mode(recipe: Recipe) -> int:
+def border_mode(recipe: InferenceRecipe) -> int:
     return cv2.BORDER_REFLECT_101 if recipe.mirror_border else cv2.BORDER_CONSTANT
 
 
@@ -42,7 +43,7 @@ def soft_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return resize(mask.view(np.uint8) * np.uint8(255), shape)
 
 
-def _flatten(image: np.ndarray, fov: np.ndarray, recipe: Recipe) -> np.ndarray:
+def _flatten(image: np.ndarray, fov: np.ndarray, recipe: InferenceRecipe) -> np.ndarray:
     """Log intensity less its local mean, by default in units of green's median absolute deviation.
 
     In log intensity a vessel has the same contrast however brightly it is lit, and a tone curve

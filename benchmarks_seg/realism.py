@@ -9,14 +9,13 @@ from scipy import ndimage
 from skimage.morphology import skeletonize
 
 from benchmarks_seg.data.cases import Case
-from benchmarks_seg.data.catalog import PUBLIC_SETS
-from benchmarks_seg.data.files import list_images
-from benchmarks_seg.data.layouts import public_set
-from benchmarks_seg.data.synthetic import synthetic_case
-from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.data.synthetic import SyntheticCases
 from benchmarks_seg.inputs import LOG_INTENSITY, resize, soft_mask
 from benchmarks_seg.report.tables import NO_FIGURE, Table
-from synth_fundus.files.photographs import field_diameter_px
+from benchmarks_seg.tasks.vessels import VESSELS
+from synth_fundus.files.errors import InputError
+from synth_fundus.files.field import field_diameter_px
+from synth_fundus.files.finding import pictures_under
 
 SYNTHETIC_COUNT = 20
 LARGEST_FIELD_PX = 1080
@@ -29,15 +28,14 @@ SHORTEST_RUN_UNITS = 15  # of the runs between forks whose tortuosity counts
 
 def realism_table(root: Path) -> Table:
     """Medians over each set's tuning images, since the table guides the generator."""
-    files, columns = list_images(root), {}
-    for key, public in PUBLIC_SETS.items():
-        if public.tuning and (loaders := public_set(files, key, "tuning").loaders):
+    files, columns = pictures_under(root), {}
+    for public in VESSELS.sets:
+        if public.tuning and (loaders := public.cases(files, "tuning").loaders):
             columns[public.title] = _medians(load() for load in loaders.values())
-            columns[f"preset {key}"] = _medians(
-                synthetic_case(key, 0, "test", n) for n in range(SYNTHETIC_COUNT)
-            )
+            synthetic = SyntheticCases(VESSELS.label_of, public.key, split="test")
+            columns[f"preset {public.key}"] = _medians(map(synthetic.case, range(SYNTHETIC_COUNT)))
     if not columns:
-        raise BenchmarkError(f"{root} holds no tuning images of DRIVE, CHASE_DB1 or HRF; check the path")
+        raise InputError(f"{root} holds no tuning images of DRIVE, CHASE_DB1 or HRF; check the path")
     rows = [
         [
             name,
@@ -63,7 +61,7 @@ def statistics(case: Case) -> dict[str, float]:
     shape = round(case.fov.shape[0] * scale), round(case.fov.shape[1] * scale)
     image, cover, fov = (
         resize(case.image, shape),
-        soft_mask(case.vessels, shape),
+        soft_mask(case.labels.values, shape),
         soft_mask(case.fov, shape) > 127,
     )
     unit = field_diameter_px(fov) / UNITS_PER_FIELD
@@ -82,7 +80,7 @@ def statistics(case: Case) -> dict[str, float]:
         name: centreline & inner & (widths >= low) & (widths < high) for name, (low, high) in CALIBRES.items()
     }
     return {
-        "vessel share, %": 100 * float(np.mean(case.vessels[case.fov])),
+        "vessel share, %": 100 * float(np.mean(case.labels.values[case.fov])),
         "centreline per 100 of area": 100 * float(centreline.sum()) / unit / area,
         **{
             f"centreline of calibre {name}, %": 100 * each.sum() / (centreline & inner).sum()

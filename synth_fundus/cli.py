@@ -2,6 +2,7 @@
 
 import errno
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,10 @@ import click
 from .builders import sheet
 from .builders.export import FORMATS, export
 from .files.console import make_console_safe
-from .files.whole import write_whole
-from .fitting.comparison import comparison_sheet
-from .fitting.files import find_photographs
-from .fitting.search import fit_settings
+from .fitting.command import fit_camera
 from .generator import Source
-from .labels.pictures import LABELS, encode_photograph
+from .labels.pictures import LABELS
 from .settings.checks import SettingError, check_integer
-from .settings.config_file import settings_text
 from .settings.options import given, setting_options, source_options, workers_option
 from .version import GENERATOR_VERSION, __version__
 
@@ -58,7 +55,7 @@ def preview(out: Path, count: int, workers: int, **source: Any) -> None:
 
 
 @commands.command()
-@click.argument("photos", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("photos", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default="camera.toml")
 @setting_options
 def fit(photos: tuple[Path, ...], out: Path, workers: int, **known: Any) -> None:
@@ -67,14 +64,7 @@ def fit(photos: tuple[Path, ...], out: Path, workers: int, **known: Any) -> None
     Writes them for use with --config, and beside them a sheet that compares the result with the
     photographs. A setting given here is taken as known.
     """
-    comparison = out.with_name(f"{out.stem}-comparison.png")
-    for path in (out, comparison):
-        if path.exists():
-            raise FileExistsError(f"{path} exists: remove it, or choose another --out")
-    paths = find_photographs(photos)
-    settings = fit_settings(paths, given(known), workers)
-    write_whole(comparison, encode_photograph(comparison_sheet(paths, settings)))
-    write_whole(out, settings_text(settings, f"Fitted to {len(paths)} photographs.").encode())
+    comparison = fit_camera(photos, out, given(known), workers, partial(click.echo, err=True))
     click.echo(f"{out}: use it with --config. {comparison} holds your photographs: share it with care")
 
 

@@ -1,12 +1,12 @@
+import re
 import tomllib
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
 from synth_fundus import SettingError, generate
-from synth_fundus.fitting.files import read_file
+from synth_fundus.fitting.command import fit_camera
 
 CAMERA = {
     "size": (400, 480),
@@ -45,34 +45,25 @@ def test_fit_recovers_a_camera_and_its_file_drives_the_generator(run, tmp_path):
     assert np.array_equal(Image.open(tmp_path / "out/image/000000.png"), generate(config="camera.toml").image)
 
 
-def test_a_photograph_reads_the_same_however_it_was_saved(tmp_path):
-    sample = generate(size=(300, 360))
-    image = sample.image * sample.fov[..., None]
-    cv2.imwrite(str(tmp_path / "deep.tif"), image[..., ::-1].astype(np.uint16) * 257)
-    cv2.imwrite(str(tmp_path / "deep.png"), image[..., ::-1].astype(np.uint16) * 257)
-    white_surround = image | (255 - 255 * sample.fov)[..., None]
-    Image.fromarray(np.dstack([white_surround, 255 * sample.fov])).save(tmp_path / "alpha.png")
-    exif = Image.Exif()
-    exif[274] = 6
-    Image.fromarray(np.rot90(image)).save(tmp_path / "turned.png", exif=exif)
-    for path in tmp_path.iterdir():
-        assert np.array_equal(read_file(path), image), path.name
-
-
-def test_unusable_photographs_are_named(run, tmp_path):
-    image = generate(size=300).image
-    for name, pixels in {
-        "good": image,
-        "grey": image[..., 1],
-        "tiny": image[::4, ::4],
-        "other": image[:280],
-    }.items():
+def test_fit_takes_several_sizes_and_a_page_and_names_what_it_leaves_out(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("synth_fundus.fitting.search.ROUNDS", 2)
+    camera = CAMERA | {"size": 300}
+    image = generate(**camera).image
+    on_page = np.pad(generate(0, 1, **camera).image, ((25, 25), (9, 9), (0, 0)), constant_values=255)
+    usable = {"good": image, "page": on_page, "larger": generate(0, 2, **camera | {"size": (400, 450)}).image}
+    for name, pixels in (usable | {"grey": image[..., 1], "tiny": image[::4, ::4]}).items():
         Image.fromarray(pixels).save(tmp_path / f"{name}.png")
     (tmp_path / "cut.png").write_bytes((tmp_path / "good.png").read_bytes()[:3000])
-    for name in ("grey", "tiny", "other", "cut"):
-        (line,) = run(f"fit good.png {name}.png").splitlines()
-        assert f"{name}.png" in line
+    assert "cut.png is cut off" in run("fit cut.png grey.png")
     assert not list(tmp_path.glob("camera*"))
+
+    said = []
+    fit_camera([tmp_path], tmp_path / "camera.toml", {}, 1, said.append)
+    assert [re.search(r"(\w+)\.png", line)[1] for line in said] == ["cut", "grey", "tiny"]
+    text = (tmp_path / "camera.toml").read_text()
+    assert "3 photographs" in text
+    assert tomllib.loads(text)["size"] == [300, 300]
+    assert tomllib.loads(text)["aperture_fill"] == pytest.approx([1, 1], abs=0.03)
 
 
 def test_config_files_as_people_save_them(tmp_path):

@@ -1,75 +1,66 @@
-"""A case is one photograph with its labels; loading it checks that they belong together."""
+"""A case is one photograph with its label. Loading it checks that they belong together."""
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks_seg.data.catalog import Role
-from benchmarks_seg.data.decode import read_mask, read_photograph
-from benchmarks_seg.data.files import DataFile
-from benchmarks_seg.errors import BenchmarkError
-from synth_fundus.files.photographs import derive_fov, field_diameter_px
+from synth_fundus.files.alignment import Evidence, laid_on, lit_areas
+from synth_fundus.files.errors import InputError
+from synth_fundus.files.field import derive_fov, field_diameter_px
+from synth_fundus.files.masks import Map, read_mask
+from synth_fundus.files.photographs import Photograph, read_photograph
+from synth_fundus.files.stored_file import DataFile
 
 MIN_FIELD_PX = 64
-MAX_VESSEL_SHARE = 0.5
-# Class indices, as in the generator's samples.
-ARTERY, VEIN = 1, 2
-RIM, CUP = 1, 2
-LANDMARKS = ("disc", "fovea")
+
+# By role, such as image, label or fov. A role has several when a set is there twice, packed and unpacked.
+Files = Mapping[str, Sequence[DataFile]]
+
+
+class Labels(NamedTuple):
+    values: np.ndarray  # in the form that the task defines
+    ignored: np.ndarray | None = None  # bool H×W: pixels that count neither in training nor in a score
+    second: np.ndarray | None = None  # a second observer's values
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
-    image: np.ndarray  # uint8 H×W×3, RGB
-    vessels: np.ndarray  # bool H×W, like the two below
-    fov: np.ndarray
-    second: np.ndarray | None = None  # a second observer's vessels
+    photograph: Photograph
+    fov: np.ndarray  # bool H×W
+    labels: Labels
+
+    @property
+    def image(self) -> np.ndarray:
+        return self.photograph.image
+
+    def counted(self) -> np.ndarray:
+        """The field of view, less what the label leaves out."""
+        return self.fov if self.labels.ignored is None else self.fov & ~self.labels.ignored
 
     def digests(self) -> tuple[bytes, bytes]:
-        """Of the photograph's and the labels' pixels, whatever layout and file format they came in."""
-        labels = np.packbits([self.vessels, self.fov])
-        return hashlib.sha256(self.image.tobytes()).digest(), hashlib.sha256(labels.data).digest()
+        """Of the photograph's and the label's pixels, whatever layout and file format they came in."""
+        values = self.labels.values
+        label = np.packbits([values, self.counted()]) if values.dtype == bool else values
+        return image_digest(self.image), hashlib.sha256(label.tobytes()).digest()
 
 
-@dataclass(frozen=True)
-class AnatomyCase:
-    """A photograph with a label other than vessels."""
+class Unlabelled(NamedTuple):
+    """A case whose label is still to be read from its files."""
 
     name: str
-    image: np.ndarray
+    photograph: Photograph
     fov: np.ndarray
-    label: np.ndarray  # class indices, H×W; or for each of LANDMARKS its x, its y and a disc radius
+    files: Files
 
-    def digests(self) -> tuple[bytes, bytes]:
-        return hashlib.sha256(self.image.tobytes()).digest(), hashlib.sha256(self.label.tobytes()).digest()
+    def read(self, role: str, reader: Callable[[DataFile], Map], evidence: Evidence) -> np.ndarray:
+        return _read_map(self.photograph, self.files[role], reader, evidence)
 
 
-@dataclass
-class CaseFiles:
-    """The files of one case. A role has several when a set is there twice, say packed and unpacked."""
-
-    name: str
-    size: tuple[int, int] | None = None  # what the set's makers published, if known
-    files: dict[Role, list[DataFile]] = field(default_factory=dict)
-
-    def load(self) -> Case:
-        image = read_copies(self.files["image"], read_photograph, self.size)
-        shape = image.shape[:2]
-        vessels = read_copies(self.files["label"], read_mask, shape)
-        fov = read_copies(self.files["fov"], read_mask, shape) if "fov" in self.files else derive_fov(image)
-        second = read_copies(self.files["second"], read_mask, shape) if "second" in self.files else None
-        checked_fov(fov, self.files.get("fov", self.files["image"])[0].path)
-        share = np.count_nonzero(vessels & fov) / np.count_nonzero(fov)
-        if not 0 < share < MAX_VESSEL_SHARE:
-            raise BenchmarkError(
-                f"{self.files['label'][0].path} marks {share:.0%} of the field of view; "
-                "a label must show the vessels, white on black"
-            )
-        return Case(self.name, image, vessels, fov, second)
+LabelReader = Callable[[Unlabelled], Labels]
 
 
 @dataclass(frozen=True)
@@ -78,39 +69,62 @@ class CaseSet:
 
     key: str
     title: str
-    loaders: Mapping[str, Callable[[], Any]]  # by name; a large set does not fit in memory at once
+    loaders: Mapping[str, Callable[[], Case]]  # by name; a large set does not fit in memory at once
     standard: bool = False  # a whole public test set, on which published figures can be compared
     notes: tuple[str, ...] = ()
+    own: bool = False  # a user's, which may hold anything
 
 
-def read_copies(
-    files: Sequence[DataFile], decode: Callable[[DataFile], np.ndarray], shape: tuple[int, ...] | None = None
-) -> np.ndarray:
+def load_case(name: str, files: Files, read_labels: LabelReader, size: tuple[int, int] | None = None) -> Case:
+    """`size` is what the set's makers published, if they did."""
+    first, *copies = files["image"]
+    photograph = read_photograph(first)
+    if size and (found := photograph.image.shape[:2]) != size:
+        raise InputError(
+            f"{first.path} is {found[1]}×{found[0]} px but should be {size[1]}×{size[0]}; "
+            "use the file at its original size"
+        )
+    for copy in copies:
+        _require_same(first, photograph.image, copy, read_photograph(copy).image)
+    if "fov" in files:
+        fov = checked_fov(
+            _read_map(photograph, files["fov"], read_mask, lit_areas) == 1, files["fov"][0].path
+        )
+    else:
+        fov = checked_fov(derive_fov(photograph.image), first.path)
+    return Case(name, photograph, fov, read_labels(Unlabelled(name, photograph, fov, files)))
+
+
+def read_copies(files: Sequence[DataFile], read: Callable[[DataFile], np.ndarray]) -> np.ndarray:
     """What files that have one role in one case hold, which must be the same."""
     first, *copies = files
-    content = decode(first)
-    if shape:
-        require_size(first, content, shape)
+    content = read(first)
     for copy in copies:
-        if not np.array_equal(content, decode(copy)):
-            raise BenchmarkError(
-                f"{first.path} and {copy.path} differ, but their names say that they are the same; "
-                "move one of them away"
-            )
+        _require_same(first, content, copy, read(copy))
     return content
 
 
 def checked_fov(fov: np.ndarray, origin: object) -> np.ndarray:
     if field_diameter_px(fov) < MIN_FIELD_PX:
-        raise BenchmarkError(
+        raise InputError(
             f"{origin} has no field of view of {MIN_FIELD_PX} px or more across; replace it or leave it out"
         )
     return fov
 
 
-def require_size(file: DataFile, pixels: np.ndarray, shape: tuple[int, ...]) -> None:
-    if pixels.shape[:2] != shape:
-        raise BenchmarkError(
-            f"{file.path} is {pixels.shape[1]}×{pixels.shape[0]} px but should be {shape[1]}×{shape[0]}; "
-            "use the file at its original size"
+def image_digest(image: np.ndarray) -> bytes:
+    return hashlib.sha256(np.ascontiguousarray(image).data).digest()
+
+
+def _read_map(
+    photograph: Photograph, files: Sequence[DataFile], reader: Callable[[DataFile], Map], evidence: Evidence
+) -> np.ndarray:
+    return read_copies(files, lambda file: laid_on(photograph, reader(file), file.path, evidence))
+
+
+def _require_same(first: DataFile, content: np.ndarray, copy: DataFile, copied: np.ndarray) -> None:
+    if not np.array_equal(content, copied):
+        raise InputError(
+            f"{first.path} and {copy.path} differ, but their names say that they are the same; "
+            "move one of them away"
         )

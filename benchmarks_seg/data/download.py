@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pooch
 
-from benchmarks_seg.data.catalog import PublicSet
-from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.data.public import PublicSet
+from synth_fundus.files.errors import InputError
 
 
 def download_set(public: PublicSet, root: Path) -> list[Path]:
@@ -14,13 +14,13 @@ def download_set(public: PublicSet, root: Path) -> list[Path]:
     for address, sha256 in public.downloads.items():
         path = root / public.title / address.rsplit("/", 1)[1]
         if path.exists() and pooch.file_hash(str(path)) != sha256:  # pooch would replace it
-            raise BenchmarkError(f"{path} is not the published file; move it away and download again")
+            raise InputError(f"{path} is not the published file; move it away and download again")
         try:
             pooch.retrieve(address, f"sha256:{sha256}", path.name, path.parent, progressbar=True)
         except ValueError as error:
-            raise BenchmarkError(f"{address} sent a file with the wrong checksum; try again later") from error
+            raise InputError(f"{address} sent a file with the wrong checksum; try again later") from error
         except OSError as error:
-            raise BenchmarkError(
+            raise InputError(
                 f"{address} could not be fetched ({type(error).__name__}); "
                 f"check the connection, or save the file as {path}"
             ) from error

@@ -1,1 +1,1 @@
-"""The networks that ship with the package: applying them, saving what they find, and training them anew."""
+"""Applies trained networks to photographs, and saves what they find."""

@@ -3,58 +3,67 @@
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain, count
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from tqdm import tqdm
 
-from benchmarks_seg.data.files import DataFile, list_images
-from benchmarks_seg.errors import BenchmarkError
 from benchmarks_seg.model.outputs import FOLDERS, encode
-from benchmarks_seg.model.prediction import needed_tasks, predict
+from benchmarks_seg.model.predicting import needed_tasks, predict
 from benchmarks_seg.model.weights import load_network
-from synth_fundus.files.whole import write_whole
+from synth_fundus.files.errors import InputError
+from synth_fundus.files.finding import Listing, find_pictures
+from synth_fundus.files.whole import shortened, write_whole
 
 
 def predict_into(
     out: Path, paths: Sequence[Path], tasks: Collection[str], weights: Path, say: Callable[[str], None]
 ) -> tuple[int, int]:
     """Returns how many photographs were written, and how many inputs were reported and passed over."""
-    for task in needed_tasks(tasks):  # or each photograph would report the same missing file
+    tasks = needed_tasks(tasks)
+    for task in tasks:  # or each photograph would report the same missing file
         load_network(task, weights)
-    files: list[DataFile] = []
-    written = failed = 0
-    for path in paths:
+    listing = _photographs(paths, out)
+    for remark in listing.remarks():
+        say(remark)
+    written, failed = 0, len(listing.failures)
+    stems = {file.stem for file in listing.files}
+    for file in tqdm(listing.files, unit="photograph", leave=False, disable=None):
         try:
-            files += _photographs(path, out)
-        except BenchmarkError as error:
-            say(str(error))
-            failed += 1
-    stems = {file.stem for file in files}
-    for file in tqdm(files, unit="photograph", leave=False, disable=None):
-        try:
-            contents = encode(predict(file, tasks, weights), str(Path(file.path).resolve()))
-        except BenchmarkError as error:
+            contents = encode(predict(file, tasks, weights), tasks, str(Path(file.path).resolve()))
+        except InputError as error:
             say(str(error))
             failed += 1
             continue
-        others = (name for number in count(2) if (name := f"{file.stem}-{number}") not in stems)
-        name = next(name for name in chain([file.stem], others) if _is_free(out, name, contents))
+        stem = shortened(file.stem)
+        others = (name for number in count(2) if (name := f"{stem}-{number}") not in stems)
+        name = next(name for name in chain([stem], others) if _is_free(out, name, contents))
         if name != file.stem:
-            say(f"{file.path} is saved as {name}, since {out} holds other files named {file.stem}")
+            reason = "its name is too long" if name == stem else f"{out} holds other files named {stem}"
+            say(f"{file.path} is saved as {name}, since {reason}")
         for template, content in contents.items():
             write_whole(out / template.format(name), content)
+        contents.clear()
         written += 1
     return written, failed
 
 
-def _photographs(path: Path, out: Path) -> list[DataFile]:
-    if not path.is_dir():
-        return [DataFile.at(path)]
+def _photographs(paths: Sequence[Path], out: Path) -> Listing:
+    """All that is there, less earlier results inside a folder that was named."""
     results = [out.resolve() / folder for folder in FOLDERS]
-    files = [file for file in list_images(path) if not any(map(file.path.is_relative_to, results))]
-    if not files:
-        raise BenchmarkError(f"{path} holds no photograph; check the path")
-    return files
+
+    def is_input(path: PurePath) -> bool:
+        return path in paths or not any(map(path.is_relative_to, results))
+
+    found = find_pictures(paths)
+    listing = Listing(
+        [file for file in found.files if is_input(file.path)],
+        list(filter(is_input, found.passed_over)),
+        found.failures,
+    )
+    for folder in (path.resolve() for path in paths if os.path.isdir(path)):  # noqa: PTH112 (any name is safe)
+        if not any(file.path.is_relative_to(folder) for file in listing.files):
+            listing.failures.append(InputError(f"{folder} holds no photograph; check the path"))
+    return listing
 
 
 def _is_free(out: Path, name: str, contents: Mapping[str, bytes]) -> bool:

@@ -7,12 +7,14 @@ from typing import Any
 
 from torch import nn
 
-from benchmarks_seg.errors import BenchmarkError
-from benchmarks_seg.settings import Recipe
+from benchmarks_seg.networks.architectures import build_network
+from benchmarks_seg.networks.checkpoint import Checkpoint, Progress
+from benchmarks_seg.networks.device import choose_device, to_device
+from benchmarks_seg.recipes import InferenceRecipe
 from benchmarks_seg.tasks import TASKS
-from benchmarks_seg.training.checkpoint import Checkpoint, Progress
-from benchmarks_seg.training.device import choose_device, to_device
-from benchmarks_seg.training.networks import build_network
+from synth_fundus.files.errors import InputError
+
+Network = tuple[nn.Module, InferenceRecipe]
 
 SHIPPED = Path(__file__).parents[1] / "weights"
 
@@ -25,15 +27,15 @@ def save_weights(checkpoint: Checkpoint, synthetic_data: dict[str, Any], folder:
     return path
 
 
-def load_network(task: str, folder: Path) -> tuple[nn.Module, Recipe]:
+def load_network(task: str, folder: Path) -> Network:
     path = _path(folder, task)
     if not path.exists():
-        raise BenchmarkError(f"{path} is missing; `python -m benchmarks_seg retrain` makes such files")
+        raise InputError(f"{path} is missing; `python -m benchmarks_seg retrain` makes such files")
     return _load(path, path.stat().st_mtime_ns)
 
 
 @cache
-def _load(path: Path, _version: int) -> tuple[nn.Module, Recipe]:
+def _load(path: Path, _version: int) -> Network:
     checkpoint = Checkpoint.load(path)
     network = build_network(checkpoint.network, TASKS[checkpoint.recipe.task].outputs)
     network.load_state_dict(checkpoint.weights)

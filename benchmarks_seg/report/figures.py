@@ -1,52 +1,14 @@
-"""The report's pictures."""
+"""The report's plots."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, cast
 
-import cv2
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from benchmarks_seg.inputs import resize, soft_mask
-from benchmarks_seg.report.wording import OUTCOME_COLOURS, Colour
-
 Gallery = dict[str, dict[str, np.ndarray]]  # RGB pictures by row title and caption
-
-THUMBNAIL_WIDTH_PX = 700
-
-
-def thumbnail(picture: np.ndarray) -> np.ndarray:
-    height, width = picture.shape[:2]
-    if width <= THUMBNAIL_WIDTH_PX:
-        return picture
-    return resize(picture, (round(height * THUMBNAIL_WIDTH_PX / width), THUMBNAIL_WIDTH_PX))
-
-
-def error_overlay(vessels: np.ndarray, marked: np.ndarray) -> np.ndarray:
-    palette = np.array(list(OUTCOME_COLOURS.values()), np.uint8)
-    return thumbnail(palette[2 * vessels.view(np.uint8) + marked])
-
-
-def marked_overlay(marked: np.ndarray) -> np.ndarray:
-    return error_overlay(marked, marked)
-
-
-def draw_outline(picture: np.ndarray, mask: np.ndarray, colour: Colour) -> None:
-    """The mask may be larger than the picture."""
-    inside = (soft_mask(mask, picture.shape) > 127).view(np.uint8)
-    outlines, _ = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    cv2.drawContours(picture, outlines, -1, colour, _line_px(picture), cv2.LINE_AA)
-
-
-def draw_cross(picture: np.ndarray, point: Sequence[float] | np.ndarray, colour: Colour) -> None:
-    line = _line_px(picture)
-    cv2.drawMarker(picture, (round(point[0]), round(point[1])), colour, cv2.MARKER_CROSS, 16 * line, line)
-
-
-def _line_px(picture: np.ndarray) -> int:
-    return max(1, round(max(picture.shape) / THUMBNAIL_WIDTH_PX))
 
 
 def roc_figure(results: dict[str, Any], key: str) -> bytes:

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 from typing import Any
 
 import jinja2
@@ -10,13 +9,13 @@ import numpy as np
 from PIL import Image
 
 from benchmarks_seg.report.figures import Gallery, loss_figure, roc_figure
-from benchmarks_seg.report.tables import Table, method, run_tables
-from benchmarks_seg.report.wording import wording_of
+from benchmarks_seg.report.tables import Table, method, run_tables, task_of
+from synth_fundus.files import markdown
 
 
 def markdown_report(results: dict[str, Any]) -> str:
-    lines = [f"# {wording_of(results).title}", ""]
-    lines += [f"- {_markdown_text(sentence)}" for sentence in method(results) + results["notes"]]
+    lines = [f"# {task_of(results).wording.title}", ""]
+    lines += [f"- {markdown.plain(sentence)}" for sentence in method(results) + results["notes"]]
     for table in run_tables(results):
         lines += ["", *markdown_table(table)]
     return "\n".join(lines) + "\n"
@@ -24,15 +23,17 @@ def markdown_report(results: dict[str, Any]) -> str:
 
 def markdown_table(table: Table) -> list[str]:
     """Its lines, under its title."""
-    alignments = ["---" if place < table.text_columns else "---:" for place in range(len(table.header))]
-    rows = [f"| {' | '.join(map(_markdown_text, row))} |" for row in [table.header, alignments, *table.rows]]
-    return [f"## {_markdown_text(table.title)}", "", *rows]
+    return [
+        f"## {markdown.plain(table.title)}",
+        "",
+        markdown.table(table.header, table.rows, table.text_columns),
+    ]
 
 
 def html_report(results: dict[str, Any], gallery: Gallery) -> str:
     environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
     environment.filters |= {"png": _png_address, "jpeg": _jpeg_address}
-    wording = wording_of(results)
+    wording = task_of(results).wording
     return environment.get_template("report.html.jinja").render(
         method=method(results),
         notes=results["notes"],
@@ -40,17 +41,12 @@ def html_report(results: dict[str, Any], gallery: Gallery) -> str:
         roc_curves=[
             (record["title"], roc_figure(results, key))
             for key, record in results["sets"].items()
-            if not wording.columns
+            if key in next(iter(results["experiments"].values()))["runs"][0]["roc"]
         ],
         loss_curves=loss_figure(results),
         gallery=gallery,
         wording=wording,
     )
-
-
-def _markdown_text(text: str) -> str:
-    # An underscore between letters or digits, as in CHASE_DB1, is never emphasis.
-    return re.sub(r"[\\`*\[\]<>|#&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
 
 def _png_address(content: bytes) -> str:

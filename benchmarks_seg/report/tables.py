@@ -1,42 +1,18 @@
 """The content of every report, as plain text that each format escapes in its own way."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean, stdev
 from typing import Any
 
-from benchmarks_seg.data.anatomy_sets import ANATOMY_SETS, AnatomySet
-from benchmarks_seg.data.catalog import PUBLIC_SETS, PublicSet
-from benchmarks_seg.report.wording import Wording, wording_of
-from benchmarks_seg.settings import BATCH_SIZE
+from benchmarks_seg.recipes import BATCH_SIZE
+from benchmarks_seg.tasks import TASKS
+from benchmarks_seg.tasks.base import ScoreTable, Task
 
 Scores = dict[str, Any]
 
-INSIDE_COLUMNS = {
-    "se": "Se",
-    "sp": "Sp",
-    "acc": "Acc",
-    "auc": "AUC",
-    "dice": "Dice",
-    "mcc": "MCC",
-    "ap": "AP",
-    "cldice": "clDice",
-    "thin_recall": "Thin",
-}
-FRAME_COLUMNS = {key: INSIDE_COLUMNS[key] for key in ("se", "sp", "acc", "auc", "dice")}
 RANKING_KEYS = ("auc", "ap")
 NO_FIGURE = "–"
-
-# Magnusson et al. 2021: Table 1 is DRIVE inside the field of view, Table 3 is STARE over the whole frame.
-PAPER_ROWS: dict[str, dict[str, Scores]] = {
-    "drive": {
-        "paper: real, small net": {"se": 0.7448, "sp": 0.9796, "acc": 0.9493, "auc": 0.9609},
-        "paper: real, large net": {"se": 0.56, "sp": 0.977, "acc": 0.9237, "auc": 0.7865},
-        "paper: synthetic": {"se": 0.667, "sp": 0.9858, "acc": 0.9449, "auc": 0.9541},
-        "paper: mixed": {"se": 0.8334, "sp": 0.9715, "acc": 0.9554, "auc": 0.9784},
-    },
-    "stare": {"paper: mixed": {"whole_frame": {"se": 0.818, "sp": 0.9705, "acc": 0.9589, "auc": 0.9421}}},
-}
 
 
 @dataclass(frozen=True)
@@ -47,43 +23,46 @@ class Table:
     text_columns: int = 1  # the rest hold figures
 
 
+def task_of(results: dict[str, Any]) -> Task:
+    return TASKS[results["settings"]["recipe"]["task"]]
+
+
 def run_tables(results: dict[str, Any]) -> list[Table]:
-    if (wording := wording_of(results)).columns:
-        return [*(_anatomy_table(results, key, wording) for key in results["sets"]), _training_table(results)]
-    inside, frames = [], []
+    task, main, further = task_of(results), [], []
+    published = {public.key: public.published for public in task.sets}
     for key, record in results["sets"].items():
         rows = _seeds_by_experiment(results, key)
         if key in results["observers"]:
             rows["second observer"] = [results["observers"][key]]
         if record["standard"]:
-            rows |= {name: [scores] for name, scores in PAPER_ROWS.get(key, {}).items()}
-        inside_table, frame_table = score_tables(record["title"], rows)
-        inside.append(inside_table)
-        frames.append(frame_table)
-    tables = [*inside, _difference_table(results), *frames, _training_table(results)]
+            rows |= {name: [dict(scores)] for name, scores in published[key].items()}
+        first, *others = score_tables(task, record["title"], rows)
+        main.append(first)
+        further += others
+    tables = [*main, _difference_table(results), *further, _training_table(results)]
     return [table for table in tables if table.rows]
 
 
-def score_tables(title: str, rows: dict[str, list[Scores]]) -> tuple[Table, Table]:
-    """Inside the field of view and over the whole frame. A row has one set of scores for each seed."""
-    inside, frame = [], []
+def score_tables(task: Task, title: str, rows: dict[str, list[Scores]]) -> list[Table]:
+    """A row has one set of scores for each seed."""
+    return [_score_table(layout, title, rows) for layout in task.wording.tables]
+
+
+def _score_table(layout: ScoreTable, title: str, rows: dict[str, list[Scores]]) -> Table:
+    lines = []
     for name, seeds in rows.items():
         hidden = RANKING_KEYS if all(seed.get("binary") for seed in seeds) else ()
-        if "se" in seeds[0]:
-            inside.append([name, *_cells(seeds, INSIDE_COLUMNS, hidden)])
-        if "whole_frame" in seeds[0]:
-            frame.append([name, *_cells([seed["whole_frame"] for seed in seeds], FRAME_COLUMNS, hidden)])
-    return (
-        Table(f"{title}, inside the field of view", ["", *INSIDE_COLUMNS.values()], inside),
-        Table(f"{title}, whole frame", ["", *FRAME_COLUMNS.values()], frame),
-    )
+        sections = [seed.get(layout.section, {}) if layout.section else seed for seed in seeds]
+        if sections[0].keys() & layout.columns:
+            lines.append([name, *_cells(sections, layout.columns, hidden)])
+    return Table(", ".join(filter(None, (title, layout.scope))), ["", *layout.columns.values()], lines)
 
 
 def method(results: dict[str, Any]) -> list[str]:
     """How the figures were obtained, in sentences that can travel with the tables."""
     settings, environment = results["settings"], results["environment"]
     recipe, seeds = settings["recipe"], settings["seeds"]
-    mirrors = "two" if recipe.get("upright") else "four"
+    mirrors = "two" if recipe["upright"] else "four"
     sentences = [
         f"Profile {settings['profile']}: {recipe['steps']} steps of {settings['batch_size']} patches of "
         f"{settings['patch_px']}×{settings['patch_px']} px, with the field of view scaled to "
@@ -92,7 +71,7 @@ def method(results: dict[str, Any]) -> list[str]:
         f"Seed {seeds[0]}."
         if len(seeds) == 1
         else f"Mean ± standard deviation over seeds {seeds[0]} to {seeds[-1]}.",
-        wording_of(results).protocol.format(**settings),
+        task_of(results).wording.protocol.format(**settings),
     ]
     if settings["tuning"]:
         sentences.insert(0, "Tuning run: no public test image was scored.")
@@ -108,11 +87,9 @@ def method(results: dict[str, Any]) -> list[str]:
     sentences.append(
         "Run on {device}, {threads} threads, {precision}, torch {versions[torch]}.".format(**environment)
     )
-    known: dict[str, PublicSet | AnatomySet] = {**PUBLIC_SETS, **ANATOMY_SETS}
-    if credited := [known[key] for key in results["sets"] if key in known]:
+    if credited := [public for public in task_of(results).sets if public.key in results["sets"]]:
         credits = "; ".join(f"{public.title}, {public.credit}" for public in credited)
-        paper = " The paper is Magnusson et al. 2021." if results["sets"].keys() & PUBLIC_SETS else ""
-        sentences.append(f"Photographs and labels: {credits}.{paper}")
+        sentences.append(f"Photographs and labels: {credits}.")
     return sentences
 
 
@@ -123,15 +100,7 @@ def _seeds_by_experiment(results: dict[str, Any], key: str) -> dict[str, list[Sc
     }
 
 
-def _anatomy_table(results: dict[str, Any], key: str, wording: Wording) -> Table:
-    rows = [
-        [name, *_cells(seeds, wording.columns, ())]
-        for name, seeds in _seeds_by_experiment(results, key).items()
-    ]
-    return Table(results["sets"][key]["title"], ["", *wording.columns.values()], rows)
-
-
-def _cells(seeds: Sequence[Scores], columns: dict[str, str], hidden: Sequence[str]) -> list[str]:
+def _cells(seeds: Sequence[Scores], columns: Mapping[str, str], hidden: Sequence[str]) -> list[str]:
     shown = seeds[0].keys() - set(hidden)
     return [_figure([seed[key] for seed in seeds], key) if key in shown else NO_FIGURE for key in columns]
 
@@ -142,16 +111,18 @@ def _figure(values: Sequence[float], key: str) -> str:
 
 
 def _difference_table(results: dict[str, Any]) -> Table:
+    main = task_of(results).wording.tables[0]
+    keys = [key for key in main.columns if any(key in row for row in results["differences"])]
     rows = [
         [
             results["sets"][row["set"]]["title"],
             f"{row['first']} − {row['second']}",
-            *("{difference:+.4f} ({low:+.4f} to {high:+.4f})".format(**row[key]) for key in ("auc", "dice")),
+            *("{difference:+.4f} ({low:+.4f} to {high:+.4f})".format(**row[key]) for key in keys),
         ]
         for row in results["differences"]
     ]
-    title = "Differences inside the field of view, with 95% paired bootstrap intervals over images"
-    return Table(title, ["Set", "Experiments", "AUC", "Dice"], rows, text_columns=2)
+    title = f"Differences {main.scope}".strip() + ", with 95% paired bootstrap intervals over images"
+    return Table(title, ["Set", "Experiments", *(main.columns[key] for key in keys)], rows, text_columns=2)
 
 
 def _training_table(results: dict[str, Any]) -> Table:

@@ -1,1 +1,1 @@
-"""Scores of vessel probabilities against labels. Nothing here needs a model."""
+"""Scores of answers against labels. Nothing here needs a network."""

@@ -1,14 +1,11 @@
-"""What a network is asked for. A task turns labels into targets, logits into answers, answers into scores."""
+"""What a network is asked for. Each task is one file, with its sets, recipes, targets and scores."""
 
-from benchmarks_seg.tasks.artery_vein import ArteryVein
+from benchmarks_seg.tasks.artery_vein import ARTERY_VEIN
 from benchmarks_seg.tasks.base import Task
-from benchmarks_seg.tasks.disc_cup import DiscCup
-from benchmarks_seg.tasks.landmarks import Landmarks
-from benchmarks_seg.tasks.vessels import Vessels
+from benchmarks_seg.tasks.disc_cup import DISC_CUP
+from benchmarks_seg.tasks.landmarks import LANDMARKS
+from benchmarks_seg.tasks.vessels import VESSELS
 
-TASKS: dict[str, Task] = {
-    "vessels": Vessels(),
-    "artery-vein": ArteryVein(),
-    "disc-cup": DiscCup(),
-    "landmarks": Landmarks(),
-}
+# The first is the default, and each comes after those that it needs.
+TASKS: dict[str, Task] = {task.name: task for task in (VESSELS, ARTERY_VEIN, DISC_CUP, LANDMARKS)}
+DEFAULT_TASK = next(iter(TASKS))

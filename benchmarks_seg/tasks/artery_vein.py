@@ -1,6 +1,8 @@
 """Artery or vein. The answer is the probability, H×W, that a vessel at that pixel is an artery."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -9,16 +11,28 @@ from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import spsolve
 from scipy.special import expit
 
-from benchmarks_seg.data.cases import ARTERY, VEIN, AnatomyCase
-from benchmarks_seg.data.synthetic import anatomy_case
-from benchmarks_seg.inputs import network_input, soft_mask
-from benchmarks_seg.report.figures import thumbnail
-from benchmarks_seg.report.wording import OUTCOME_COLOURS
+from benchmarks_seg.data.cases import Case, Labels, Unlabelled
+from benchmarks_seg.data.public import ByPath, PublicSet
+from benchmarks_seg.drawing import (
+    BLUE,
+    ORANGE,
+    WHITE,
+    draw_classes,
+    outcome_map,
+)
+from benchmarks_seg.inputs import soft_mask
+from benchmarks_seg.recipes import THRESHOLD, WIDE_PATCHES, InferenceRecipe, synthetic_only
+from benchmarks_seg.scoring.evaluation import Evaluation
 from benchmarks_seg.scoring.pooled import threshold_figures
-from benchmarks_seg.settings import THRESHOLD, Recipe
-from benchmarks_seg.tasks.base import AnatomyTask, Label, Scored, Source, probability_map
-from synth_fundus import Sample
+from benchmarks_seg.tasks.base import ScoreTable, Targets, Task, Truth, Wording, probability_map
+from benchmarks_seg.tasks.prediction import Prediction
+from benchmarks_seg.tasks.vessels import DRIVE, HRF, VESSELS
+from synth_fundus.files.alignment import dark_lines
+from synth_fundus.files.errors import InputError
+from synth_fundus.files.masks import read_colours
 
+ARTERY, VEIN = 1, 2  # as in the generator's samples
+OVERLAY_COLOURS = ((255, 255, 0), (0, 110, 255))  # they show on a retina, where red would not
 MIN_VESSEL_PROBABILITY = 0.2
 COUPLING = 1e4  # of neighbours with equal logits; they then agree over about its root, in pixels
 LOGIT_STEP = 0.05  # between neighbours, that weakens their coupling by a factor e
@@ -26,35 +40,41 @@ NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 EDGE_PX = 1.2  # σ over which a vessel's kind reaches beyond the vessel that was found
 
 
-class ArteryVein(AnatomyTask):
-    outputs = 2  # artery against vein, and vessel against background
-
-    def case(self, sample: Sample) -> AnatomyCase:
-        return anatomy_case(sample, sample.artery_vein)
-
-    def source(self, case: AnatomyCase, recipe: Recipe) -> Source:
-        image = network_input(case.image, case.fov, recipe)
-        artery, vein, vessel, fov = (
-            soft_mask(mask, image.shape)
-            for mask in (case.label == ARTERY, case.label == VEIN, case.label > 0, case.fov)
-        )
-        # Halfway off the vessels, so that resampling favours neither kind at their edges.
-        kind = 127 + artery // 2 - vein // 2
-        return Source(image, np.dstack([kind, vessel]), np.dstack([np.maximum(artery, vein), fov]))
-
+class ArteryVein(Task):
     def answer(self, logits: np.ndarray, fov: np.ndarray) -> np.ndarray:
         return probability_map(agree_along_vessels(logits[0], expit(logits[1])), fov.shape)
 
-    def evaluate(self, pairs: Iterable[tuple[Label, np.ndarray]]) -> Scored:
+    def findings(self, answer: np.ndarray, found: Prediction) -> dict[str, Any]:
+        vessel = found.probabilities["vessels"]
+        artery = answer * vessel
+        return {
+            "artery_vein": np.where(answer >= THRESHOLD, np.uint8(ARTERY), np.uint8(VEIN))
+            * (vessel >= THRESHOLD),
+            "probabilities": {"artery": artery, "vein": vessel - artery},
+        }
+
+    def draw(self, picture: np.ndarray, found: Prediction) -> None:
+        draw_classes(picture, getattr(found, self.label), OVERLAY_COLOURS)
+
+    def targets(self, case: Case, shape: tuple[int, ...], recipe: InferenceRecipe) -> Targets:
+        kinds = case.labels.values
+        artery, vein, vessel, fov = (
+            soft_mask(mask, shape) for mask in (kinds == ARTERY, kinds == VEIN, kinds > 0, case.counted())
+        )
+        # Halfway off the vessels, so that resampling favours neither kind at their edges.
+        kind = 127 + artery // 2 - vein // 2
+        return Targets(np.dstack([kind, vessel]), np.dstack([np.maximum(artery, vein), fov]))
+
+    def evaluate(self, pairs: Iterable[tuple[Truth, np.ndarray]], threshold: float = THRESHOLD) -> Evaluation:
         confusions = {
             label.name: [
-                np.bincount(answer[label.values == kind] >= THRESHOLD, minlength=2) for kind in (VEIN, ARTERY)
+                np.bincount(answer[label.values == kind] >= threshold, minlength=2) for kind in (VEIN, ARTERY)
             ]
             for label, answer in pairs
         }
         counts = np.array(list(confusions.values()))
         pooled, each = threshold_figures(counts.sum(axis=0)), threshold_figures(counts)
-        return Scored(
+        return Evaluation(
             {
                 "balanced_accuracy": float(pooled["se"] + pooled["sp"]) / 2,
                 "artery_recall": float(pooled["se"]),
@@ -67,11 +87,10 @@ class ArteryVein(AnatomyTask):
             }
         )
 
-    def picture(self, photograph: np.ndarray, answer: np.ndarray, truth: Label) -> np.ndarray:
+    def picture(self, photograph: np.ndarray, answer: np.ndarray, truth: Truth) -> np.ndarray:
         """Arteries are what is sought, and a vein that is called a vein counts as found too."""
         artery, vein, marked = truth.values == ARTERY, truth.values == VEIN, answer >= THRESHOLD
-        outcomes = np.select([vein & marked, artery & ~marked, artery | vein], [1, 2, 3])
-        return thumbnail(np.array(list(OUTCOME_COLOURS.values()), np.uint8)[outcomes])
+        return outcome_map(np.select([vein & marked, artery & ~marked, artery | vein], [1, 2, 3]))
 
 
 def agree_along_vessels(logits: np.ndarray, vessel: np.ndarray) -> np.ndarray:
@@ -104,3 +123,63 @@ def _neighbouring_pairs(mask: np.ndarray) -> np.ndarray:
         [(places[rows, columns], places[rows + down, columns + across]) for down, across in NEIGHBOURS]
     )
     return pairs[:, pairs[1] >= 0]
+
+
+def read_kinds(case: Unlabelled) -> Labels:
+    """Red is artery and blue is vein. Crossings (green) and uncertain pixels (white) are neither."""
+    red, green, blue = np.moveaxis(case.read("label", read_colours, dark_lines), 2, 0)
+    artery, vein = red & ~green & ~blue, blue & ~green & ~red
+    if not (artery.any() and vein.any()):
+        raise InputError(f"{case.files['label'][0].path} lacks red arteries or blue veins; use the original")
+    return Labels(artery * np.uint8(ARTERY) + vein * np.uint8(VEIN))
+
+
+RITE = PublicSet(
+    key="rite",
+    title="RITE",
+    tuning=DRIVE.tuning,
+    test=DRIVE.test,
+    locate=ByPath(
+        {"image": "/images/{name}_(training|test)", "label": "/av/{name}_(training|test)"}, DRIVE.locate
+    ),
+    read_labels=read_kinds,
+    credit="Hu et al. 2013",
+    source="ask its makers at the University of Iowa for it",
+)
+HRF_AV = PublicSet(
+    key="hrf-av",
+    title="HRF-AV",
+    tuning=HRF.tuning,
+    test=HRF.test,
+    locate=ByPath({"label": "/{name}_avmanual"}, HRF.locate),
+    read_labels=read_kinds,
+    credit="Budai et al. 2013 and Hemelings et al. 2019",
+    source="put the folder HRF_AV_GT of Hemelings et al. 2019 beside HRF",
+)
+
+ARTERY_VEIN = ArteryVein(
+    name="artery-vein",
+    label="artery_vein",
+    outputs=2,  # artery against vein, and vessel against background
+    needs=(VESSELS.name,),
+    profiles=synthetic_only(
+        replace(WIDE_PATCHES, task="artery-vein", steps=9000, field_px=448, augmentation="uneven"),
+        field_deg=(42, 60),  # zooming covers the narrower fields
+    ),
+    wording=Wording(
+        "Artery and vein benchmark",
+        "Every pixel that is labelled artery or vein is classified, whether or not a vessel would be found "
+        "there. Pixels are pooled over images; crossings and uncertain pixels are left out.",
+        {"vein called artery": ORANGE, "artery called vein": BLUE, "right": WHITE},
+        (
+            ScoreTable(
+                {
+                    "balanced_accuracy": "Balanced accuracy",
+                    "artery_recall": "Arteries",
+                    "vein_recall": "Veins",
+                }
+            ),
+        ),
+    ),
+    sets=(RITE, HRF_AV),
+)

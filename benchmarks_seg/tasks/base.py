@@ -1,74 +1,118 @@
-"""What the trainer and the report need to know of a task."""
+"""What the rest of the benchmark needs to know of a task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
-from benchmarks_seg.data.cases import AnatomyCase, Case
-from benchmarks_seg.inputs import resize
-from benchmarks_seg.scoring.evaluator import Evaluation
-from benchmarks_seg.settings import Recipe
+from benchmarks_seg.data.cases import Case, LabelReader
+from benchmarks_seg.data.public import PublicSet
+from benchmarks_seg.drawing import Colour
+from benchmarks_seg.inputs import network_input, resize
+from benchmarks_seg.recipes import THRESHOLD, InferenceRecipe, Profile
+from benchmarks_seg.scoring.evaluation import Evaluation
+from benchmarks_seg.tasks.prediction import Prediction
 from synth_fundus import Sample
 
-Labelled = TypeVar("Labelled", Case, AnatomyCase)
-Truth = TypeVar("Truth")
 
+class Targets(NamedTuple):
+    """What a network is to learn from one case, at the network's scale."""
 
-class Source(NamedTuple):
-    """A case at the network's scale, ready to have patches cut from it."""
-
-    image: np.ndarray  # uint8 H×W×3
-    targets: np.ndarray  # uint8 H×W, or H×W×outputs, from 0 to 255
+    values: np.ndarray  # uint8 H×W, or H×W×outputs, from 0 to 255
     weights: np.ndarray  # likewise: how much a pixel counts in the loss; the last is the field of view
     focus: tuple[float, float] | None = None  # x and y of what the recipe's focused patches show
 
 
+class Lesson(NamedTuple):
+    """A case that is ready to have patches cut from it."""
+
+    image: np.ndarray  # uint8 H×W×3, as the network takes it
+    targets: Targets
+
+
+class Truth(NamedTuple):
+    """What scoring keeps of a case, unless its task has a smaller form."""
+
+    name: str
+    values: np.ndarray
+    shape: tuple[int, ...]  # of the photograph
+
+
+class ScoreTable(NamedTuple):
+    columns: Mapping[str, str]  # headings by score
+    scope: str = ""  # follows the set's name in the title
+    section: str | None = None  # the key under which these scores are nested
+
+
 @dataclass(frozen=True)
-class Scored:
-    scores: dict[str, Any]  # as they go into results.json
+class Wording:
+    title: str
+    protocol: str  # a template for the run's settings
+    legend: Mapping[str, Colour]  # of the pictures
+    tables: tuple[ScoreTable, ...]  # the first holds the main scores
 
 
-class Task(ABC, Generic[Labelled, Truth]):
+@dataclass(frozen=True, kw_only=True)
+class Task(ABC):
+    name: str
+    label: str  # the field of a sample that it is about
     outputs: int  # maps of logits
+    needs: tuple[str, ...] = ()  # tasks whose findings it builds on
+    profiles: dict[str, Profile]
+    wording: Wording
+    sets: tuple[PublicSet, ...]
+    training_set: str | None = None  # the key of the set whose tuning images the real experiments train on
+    read_own_labels: LabelReader | None = None  # without it, users' folders are refused
 
-    @abstractmethod
-    def case(self, sample: Sample) -> Labelled:
-        """A synthetic photograph with this task's labels."""
-
-    @abstractmethod
-    def source(self, case: Labelled, recipe: Recipe) -> Source: ...
+    # Applying a network
 
     @abstractmethod
     def answer(self, logits: np.ndarray, fov: np.ndarray) -> np.ndarray:
         """From logits at the network's scale, outputs×h×w, to the photograph's own pixels."""
 
     @abstractmethod
-    def truth(self, case: Labelled) -> Truth:
-        """What scoring keeps of a case."""
+    def findings(self, answer: np.ndarray, found: Prediction) -> dict[str, Any]:
+        """The fields of a prediction that the answer sets, and any further `probabilities`."""
 
     @abstractmethod
-    def evaluate(self, pairs: Iterable[tuple[Truth, np.ndarray]]) -> Evaluation | Scored:
+    def draw(self, picture: np.ndarray, found: Prediction) -> None:
+        """Adds the findings to the overlay."""
+
+    def record(self, found: Prediction) -> dict[str, Any]:
+        """The findings that are numbers, for JSON."""
+        return {}
+
+    # Training it
+
+    def label_of(self, sample: Sample) -> np.ndarray:
+        return getattr(sample, self.label)
+
+    @abstractmethod
+    def targets(self, case: Case, shape: tuple[int, ...], recipe: InferenceRecipe) -> Targets: ...
+
+    def lesson(self, case: Case, recipe: InferenceRecipe) -> Lesson:
+        image = network_input(case.image, case.fov, recipe)
+        return Lesson(image, self.targets(case, image.shape[:2], recipe))
+
+    # Scoring it
+
+    def truth(self, case: Case) -> Any:
+        return Truth(case.name, case.labels.values, case.fov.shape)
+
+    @abstractmethod
+    def evaluate(self, pairs: Iterable[tuple[Any, np.ndarray]], threshold: float = THRESHOLD) -> Evaluation:
         """Scores each truth against its answer."""
 
     @abstractmethod
-    def picture(self, photograph: np.ndarray, answer: np.ndarray, truth: Truth) -> np.ndarray:
+    def picture(self, photograph: np.ndarray, answer: np.ndarray, truth: Any) -> np.ndarray:
         """The answer's errors, at the size of `photograph`, which is a thumbnail."""
 
 
-class Label(NamedTuple):
-    name: str
-    values: np.ndarray
-    shape: tuple[int, ...]  # of the photograph
-
-
-class AnatomyTask(Task[AnatomyCase, Label]):
-    def truth(self, case: AnatomyCase) -> Label:
-        return Label(case.name, case.label, case.fov.shape)
-
-
 def probability_map(logits: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    return torch.from_numpy(resize(logits, shape)).sigmoid_().numpy()
+    """Enlarged before the sigmoid, which keeps edges smooth, and in place, since the map may be large."""
+    odds_against = resize(-logits, shape)
+    np.exp(odds_against.clip(max=80, out=odds_against), out=odds_against)
+    odds_against += 1
+    return np.reciprocal(odds_against, out=odds_against)

@@ -1,37 +1,38 @@
 """The optic disc and its cup. The answer is the probability of each, 2×H×W."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from statistics import mean
+from typing import Any
 
 import cv2
 import numpy as np
 
-from benchmarks_seg.data.cases import CUP, AnatomyCase
-from benchmarks_seg.data.synthetic import anatomy_case
-from benchmarks_seg.inputs import network_input, soft_mask
-from benchmarks_seg.report.figures import draw_outline
-from benchmarks_seg.report.wording import ANSWER_COLOUR, LABEL_COLOUR
+from benchmarks_seg.data.cases import Case, Labels, Unlabelled
+from benchmarks_seg.data.public import ByPath, PublicSet
+from benchmarks_seg.drawing import (
+    ANSWER_COLOUR,
+    LABEL_COLOUR,
+    OUTLINE_LEGEND,
+    draw_outline,
+)
+from benchmarks_seg.inputs import soft_mask
+from benchmarks_seg.recipes import THRESHOLD, WIDE_PATCHES, InferenceRecipe, synthetic_only
+from benchmarks_seg.scoring.evaluation import Evaluation
 from benchmarks_seg.scoring.pooled import ratio
-from benchmarks_seg.settings import THRESHOLD, Recipe
-from benchmarks_seg.tasks.base import AnatomyTask, Label, Scored, Source, probability_map
-from synth_fundus import Sample
+from benchmarks_seg.tasks.base import ScoreTable, Targets, Task, Truth, Wording, probability_map
+from benchmarks_seg.tasks.prediction import Prediction
+from synth_fundus.files.alignment import lit_areas
+from synth_fundus.files.errors import InputError
+from synth_fundus.files.masks import read_probability
 
+RIM, CUP = 1, 2  # as in the generator's samples
+MIN_AGREEMENT = 0.7  # three of Drishti-GS's four experts
+OVERLAY_COLOUR = (0, 255, 0)
 SMOOTHING_PX = 1.5  # σ at the network's scale; real outlines have no finer detail
 
 
-class DiscCup(AnatomyTask):
-    outputs = 2
-
-    def case(self, sample: Sample) -> AnatomyCase:
-        return anatomy_case(sample, sample.disc_cup)
-
-    def source(self, case: AnatomyCase, recipe: Recipe) -> Source:
-        image = network_input(case.image, case.fov, recipe)
-        disc, cup, fov = (soft_mask(mask, image.shape) for mask in (*_masks(case.label), case.fov))
-        left, top, width, height = cv2.boundingRect(disc)
-        focus = (left + width / 2, top + height / 2) if width else None
-        return Source(image, np.dstack([disc, cup]), fov, focus)
-
+class DiscCup(Task):
     def answer(self, logits: np.ndarray, fov: np.ndarray) -> np.ndarray:
         """An eye has one disc, and its one cup lies inside it."""
         disc, cup = (cv2.GaussianBlur(part, (0, 0), SMOOTHING_PX) for part in logits)
@@ -43,19 +44,40 @@ class DiscCup(AnatomyTask):
         np.minimum(maps[0], maps[1], out=maps[1])
         return maps
 
-    def evaluate(self, pairs: Iterable[tuple[Label, np.ndarray]]) -> Scored:
+    def findings(self, answer: np.ndarray, found: Prediction) -> dict[str, Any]:
+        return {
+            "disc_cup": (answer >= THRESHOLD).sum(axis=0, dtype=np.uint8),
+            "probabilities": {"disc": answer[0], "cup": answer[1]},
+        }
+
+    def draw(self, picture: np.ndarray, found: Prediction) -> None:
+        for mask in _masks(getattr(found, self.label)):
+            draw_outline(picture, mask, OVERLAY_COLOUR)
+
+    def record(self, found: Prediction) -> dict[str, Any]:
+        disc, cup = _masks(getattr(found, self.label))
+        return {"cup_disc_ratio": round(cup_disc_ratio(disc, cup), 2) if cup.any() else None}
+
+    def targets(self, case: Case, shape: tuple[int, ...], recipe: InferenceRecipe) -> Targets:
+        disc, cup, fov = (soft_mask(mask, shape) for mask in (*_masks(case.labels.values), case.counted()))
+        left, top, width, height = cv2.boundingRect(disc)
+        return Targets(np.dstack([disc, cup]), fov, (left + width / 2, top + height / 2) if width else None)
+
+    def evaluate(self, pairs: Iterable[tuple[Truth, np.ndarray]], threshold: float = THRESHOLD) -> Evaluation:
         images = {}
         for label, answer in pairs:
-            (disc, cup), (marked_disc, marked_cup) = _masks(label.values), answer >= THRESHOLD
+            (disc, cup), (marked_disc, marked_cup) = _masks(label.values), answer >= threshold
             images[label.name] = {
                 "disc_dice": _dice(disc, marked_disc),
                 "cup_dice": _dice(cup, marked_cup),
                 "ratio_error": abs(cup_disc_ratio(disc, cup) - cup_disc_ratio(marked_disc, marked_cup)),
             }
         keys = ("disc_dice", "cup_dice", "ratio_error")
-        return Scored({key: mean(each[key] for each in images.values()) for key in keys} | {"images": images})
+        return Evaluation(
+            {key: mean(each[key] for each in images.values()) for key in keys} | {"images": images}
+        )
 
-    def picture(self, photograph: np.ndarray, answer: np.ndarray, truth: Label) -> np.ndarray:
+    def picture(self, photograph: np.ndarray, answer: np.ndarray, truth: Truth) -> np.ndarray:
         picture = photograph.copy()
         for masks, colour in ((_masks(truth.values), LABEL_COLOUR), (answer >= THRESHOLD, ANSWER_COLOUR)):
             for mask in masks:
@@ -86,3 +108,60 @@ def _surest_region(logits: np.ndarray) -> np.ndarray:
     # A slope, since enlarging a cliff would ring and raise specks beside it.
     distance = cv2.distanceTransform((~surest).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
     return np.where(surest, logits, np.minimum(logits, 0.9 - distance))
+
+
+def read_soft_maps(case: Unlabelled) -> Labels:
+    classes = np.zeros(case.fov.shape, np.uint8)
+    for role, index in (("disc", RIM), ("cup", CUP)):
+        agreed = case.read(role, read_probability, lit_areas) >= MIN_AGREEMENT
+        if not 0 < agreed.mean() < 0.5:
+            raise InputError(f"{case.files[role][0].path} shows no {role}, white on black; use the original")
+        classes[agreed] = index
+    return Labels(classes)
+
+
+DRISHTI = PublicSet(
+    key="drishti",
+    title="Drishti-GS",
+    tuning=tuple(f"drishtiGS_{number:03}" for number in (2, 4, 8, 10, 12)),
+    test=tuple(f"drishtiGS_{number:03}" for number in (15, 16, 17, 18, 22)),
+    locate=ByPath({"image": "/{name}", "disc": "/{name}_odsegsoftmap", "cup": "/{name}_cupsegsoftmap"}),
+    label_roles=("disc", "cup"),
+    read_labels=read_soft_maps,
+    credit="Sivaswamy et al. 2014",
+    source="ask its makers at IIIT Hyderabad for it",
+)
+
+DISC_CUP = DiscCup(
+    name="disc-cup",
+    label="disc_cup",
+    outputs=2,
+    profiles=synthetic_only(
+        replace(
+            WIDE_PATCHES,
+            task="disc-cup",
+            field_px=320,
+            background_px=64,  # the disc is a broad patch of light, which flattening must leave in
+            gain=64,
+            upright=True,
+            batch_size=12,
+            patch_px=128,
+            focus_share=0.7,
+            new_photographs=2,
+            dice_weight=0.5,
+        ),
+        size=(288, 336),
+        aperture_fill=(1.01, 1.05),
+        field_deg=(28, 55),
+        cup_disc_ratio=(0.3, 0.88),
+        exposure=(0.4, 1.25),
+    ),
+    wording=Wording(
+        "Optic disc and cup benchmark",
+        "The whole photograph goes in. Figures are means over images at the labels' resolution, with "
+        "threshold {threshold}. The ratio is the cup's height over the disc's, and its error is absolute.",
+        OUTLINE_LEGEND,
+        (ScoreTable({"disc_dice": "Disc Dice", "cup_dice": "Cup Dice", "ratio_error": "Ratio error"}),),
+    ),
+    sets=(DRISHTI,),
+)

@@ -1,1 +1,1 @@
-"""Networks, the patches they learn from, and the training loop."""
+"""What training needs beyond a network: patches, augmentation, the optimiser and the loop."""

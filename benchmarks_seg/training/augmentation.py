@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from benchmarks_seg.inputs import NEUTRAL
-from benchmarks_seg.settings import PATCH_PX, Recipe
+from benchmarks_seg.recipes import PATCH_PX, TrainingRecipe
 
 
-def colour_augmentation(recipe: Recipe) -> A.Compose:
+def colour_augmentation(recipe: TrainingRecipe) -> A.Compose:
     if recipe.augmentation == "basic":  # the paper's: brightness, contrast and noise
         return A.Compose([A.RandomBrightnessContrast(p=1), SensorNoise(8, recipe.patch_px, p=1)])
     if recipe.augmentation == "uneven":  # keeps the differences of hue between neighbouring vessels

@@ -1,9 +1,9 @@
-"""The optimisers and their schedule."""
+"""The optimiser and its schedule."""
 
 import torch
 from torch import Tensor, nn
 
-from benchmarks_seg.settings import Recipe
+from benchmarks_seg.recipes import TrainingRecipe
 
 WARM_UP_SHARE = 0.03
 WEIGHT_DECAY = 0.1
@@ -11,15 +11,15 @@ MIN_MUON_SIDE = 16  # stems, heads and depthwise layers are too narrow to gain f
 
 
 class Optimizer:
-    """AdamW, or Muon for the hidden convolutions and AdamW for the rest, on a triangular schedule."""
+    """Muon for the hidden convolutions and AdamW for the rest, on a triangular schedule."""
 
-    def __init__(self, network: nn.Module, recipe: Recipe) -> None:
+    def __init__(self, network: nn.Module, recipe: TrainingRecipe) -> None:
         self._network, self._recipe = network, recipe
         self._kernels: list[Tensor] = []
         others: list[Tensor] = []
         for weight in network.parameters():
             hidden = weight.ndim == 4 and min(weight.shape[:2]) >= MIN_MUON_SIDE
-            (self._kernels if hidden and recipe.optimizer == "muon" else others).append(weight)
+            (self._kernels if hidden else others).append(weight)
         # Muon takes matrices. These share their memory with the kernels.
         self._matrices = [
             kernel.detach().permute(0, 2, 3, 1).view(len(kernel), -1) for kernel in self._kernels

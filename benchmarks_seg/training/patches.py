@@ -1,20 +1,19 @@
 """Batches of augmented patches. A batch depends on its seed and its step, and on nothing else."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import albumentations as A
 import cv2
 import numpy as np
 from torch.utils.data import Dataset
 
-from benchmarks_seg.data.synthetic import synthetic_sample
+from benchmarks_seg.data.synthetic import SyntheticCases
 from benchmarks_seg.inputs import SURROUND, border_mode
-from benchmarks_seg.settings import BATCH_SIZE, Experiment, Recipe
+from benchmarks_seg.recipes import BATCH_SIZE, Experiment, TrainingRecipe
 from benchmarks_seg.tasks import TASKS
-from benchmarks_seg.tasks.base import Source
+from benchmarks_seg.tasks.base import Lesson
 from benchmarks_seg.training.augmentation import colour_augmentation
 
 # Step s draws on the synthetic photographs of lane s % LANES. Loader workers take steps in turn, so
@@ -30,76 +29,78 @@ FOCUS_JITTER = 0.15  # of a patch's side
 
 
 class Batches(Dataset):
-    """Item `step` is that step's images (N×H×W×3), targets and weights, as in Source, all uint8."""
+    """Item `step` is that step's images (N×H×W×3), targets and weights, as in Lesson, all uint8."""
 
     def __init__(
         self,
-        real: Sequence[Source],
+        real: Sequence[Lesson],
+        synthetic: SyntheticCases,
         experiment: Experiment,
-        recipe: Recipe,
-        preset: str,
-        seed: int,
-        settings: Mapping[str, Any] | None = None,
+        recipe: TrainingRecipe,
     ) -> None:
-        self.real, self.experiment, self.recipe = real, experiment, recipe
-        self.preset, self.seed, self.settings = preset, seed, settings
-        self.task = TASKS[recipe.task]
+        self.real, self.synthetic, self.experiment, self.recipe = real, synthetic, experiment, recipe
+        self.seed, self.task = synthetic.seed, TASKS[recipe.task]
         self._augment: A.Compose = colour_augmentation(recipe)
-        self._lanes: list[dict[int, Source]] = [{} for _ in range(LANES)]
+        self._lanes: list[dict[int, Lesson]] = [{} for _ in range(LANES)]
 
     def __getitem__(self, step: int) -> tuple[np.ndarray, ...]:
         random = np.random.default_rng([self.seed, step])
         self._augment.set_random_seed(int(random.integers(2**31)))
-        sources = _spread(self.real, self.recipe.patches(self.experiment.real_patches), random)
+        lessons = _spread(self.real, self.recipe.patches(self.experiment.real_patches), random)
         if synthetic := self.recipe.patches(self.experiment.synthetic_patches):
-            sources += _spread(self._synthetic_window(step), synthetic, random)
-        patches = [_cut_patch(source, self.recipe, random) for source in sources]
+            lessons += _spread(self._synthetic_window(step), synthetic, random)
+        patches = [_cut_patch(lesson, self.recipe, random) for lesson in lessons]
         images, targets, weights = zip(*patches, strict=True)
         augmented = [self._augment(image=image)["image"] for image in images]
         return np.stack(augmented), np.stack(targets), np.stack(weights)
 
-    def synthetic_case(self, index: int) -> Any:
-        sample = synthetic_sample(
-            self.preset, self.seed, "train", index, self.settings, self.recipe.label_style
-        )
-        return self.task.case(sample)
-
-    def _synthetic_window(self, step: int) -> list[Source]:
+    def _synthetic_window(self, step: int) -> list[Lesson]:
         turn, lane = divmod(step, LANES)
         pace = self.recipe.new_photographs
-        end = pace * (LANE_HEAD_START + turn * self.experiment.synthetic_patches // BATCH_SIZE)
+        end = _lane_length(self.experiment, self.recipe, turn)
         indices = [place * LANES + lane for place in range(max(0, end - pace * LANE_WINDOW), end)]
         known = self._lanes[lane]
         self._lanes[lane] = {
-            index: known.get(index) or self.task.source(self.synthetic_case(index), self.recipe)
+            index: known.get(index) or self.task.lesson(self.synthetic.case(index), self.recipe)
             for index in indices
         }
         return list(self._lanes[lane].values())
 
 
-def _spread(sources: Sequence[Source], count: int, random: np.random.Generator) -> list[Source]:
-    """`count` sources, none twice before every one has had its turn."""
-    return [sources[index] for index in np.resize(random.permutation(len(sources)), count).tolist()]
+def photograph_count(experiment: Experiment, recipe: TrainingRecipe) -> int:
+    """A training draws on the synthetic photographs with an index under this."""
+    if not experiment.synthetic_patches:
+        return 0
+    return LANES * _lane_length(experiment, recipe, (recipe.steps - 1) // LANES)
 
 
-def _cut_patch(source: Source, recipe: Recipe, random: np.random.Generator) -> list[np.ndarray]:
+def _lane_length(experiment: Experiment, recipe: TrainingRecipe, turn: int) -> int:
+    return recipe.new_photographs * (LANE_HEAD_START + turn * experiment.synthetic_patches // BATCH_SIZE)
+
+
+def _spread(lessons: Sequence[Lesson], count: int, random: np.random.Generator) -> list[Lesson]:
+    """`count` lessons, none twice before every one has had its turn."""
+    return [lessons[index] for index in np.resize(random.permutation(len(lessons)), count).tolist()]
+
+
+def _cut_patch(lesson: Lesson, recipe: TrainingRecipe, random: np.random.Generator) -> list[np.ndarray]:
     """Cuts, turns, mirrors, zooms and stretches in one resampling, which touches only the patch's pixels."""
     side = recipe.patch_px
-    centre = _patch_centre(source, recipe, random)
+    centre = _patch_centre(lesson, recipe, random)
     linear, interpolation = _patch_pose(recipe, random)
-    to_source = np.column_stack([linear, centre - linear.sum(axis=1) * (side // 2)])
+    to_lesson = np.column_stack([linear, centre - linear.sum(axis=1) * (side // 2)])
     warp = partial(
-        cv2.warpAffine, M=to_source, dsize=(side, side), flags=interpolation | cv2.WARP_INVERSE_MAP
+        cv2.warpAffine, M=to_lesson, dsize=(side, side), flags=interpolation | cv2.WARP_INVERSE_MAP
     )
     # Past the frame the photograph goes on as in prediction, and the masks are empty.
-    image = warp(source.image, borderMode=border_mode(recipe), borderValue=SURROUND)
-    return [image, warp(source.targets), warp(source.weights)]
+    image = warp(lesson.image, borderMode=border_mode(recipe), borderValue=SURROUND)
+    return [image, warp(lesson.targets.values), warp(lesson.targets.weights)]
 
 
-def _patch_centre(source: Source, recipe: Recipe, random: np.random.Generator) -> np.ndarray:
-    if source.focus and random.random() < recipe.focus_share:
-        return np.rint(source.focus + random.uniform(-1, 1, 2) * FOCUS_JITTER * recipe.patch_px)
-    field = np.atleast_3d(source.weights)[..., -1]
+def _patch_centre(lesson: Lesson, recipe: TrainingRecipe, random: np.random.Generator) -> np.ndarray:
+    if lesson.targets.focus and random.random() < recipe.focus_share:
+        return np.rint(lesson.targets.focus + random.uniform(-1, 1, 2) * FOCUS_JITTER * recipe.patch_px)
+    field = np.atleast_3d(lesson.targets.weights)[..., -1]
     left, top, width, height = cv2.boundingRect(field)
     inset = min(recipe.patch_px // 4, width // 4, height // 4)
     while True:
@@ -109,8 +110,8 @@ def _patch_centre(source: Source, recipe: Recipe, random: np.random.Generator) -
             return np.array([x, y])
 
 
-def _patch_pose(recipe: Recipe, random: np.random.Generator) -> tuple[np.ndarray, int]:
-    """The linear map from a patch to its source, and the interpolation that suits it."""
+def _patch_pose(recipe: TrainingRecipe, random: np.random.Generator) -> tuple[np.ndarray, int]:
+    """The linear map from a patch to its lesson, and the interpolation that suits it."""
     if recipe.augmentation != "basic" and random.random() < WARPED_SHARE:
         stretch = math.exp(random.uniform(-MAX_LOG_STRETCH, MAX_LOG_STRETCH))
         zoom = math.exp(random.uniform(*np.log(ZOOM_RANGE)))

@@ -12,12 +12,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
-from benchmarks_seg.errors import BenchmarkError
-from benchmarks_seg.training.checkpoint import Checkpoint, Progress
-from benchmarks_seg.training.device import has_bfloat16, logits_of, to_device
-from benchmarks_seg.training.networks import build_network
+from benchmarks_seg.networks.architectures import build_network
+from benchmarks_seg.networks.checkpoint import Checkpoint, Progress
+from benchmarks_seg.networks.device import has_bfloat16, logits_of, to_device
 from benchmarks_seg.training.optimizer import Optimizer
 from benchmarks_seg.training.patches import LANES, Batches
+from synth_fundus.files.errors import InputError
 
 SAVE_EVERY_S = 15
 
@@ -51,7 +51,7 @@ def train(batches: Batches, path: Path, device: torch.device) -> tuple[nn.Module
         optimizer.descend(loss, step)
         progress.losses.append(round(loss.item(), 4))
         if not math.isfinite(progress.losses[-1]):
-            raise BenchmarkError(f"{path.stem} diverged at step {step}; choose another --network")
+            raise InputError(f"{path.stem} diverged at step {step}; choose another --network")
         progress.seconds += time.perf_counter() - asked_at
         finished = step == steps[-1]
         if finished or time.perf_counter() - saved_at > SAVE_EVERY_S:

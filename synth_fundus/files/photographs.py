@@ -1,75 +1,91 @@
-"""Real photographs: their pixels however they were saved, and their field of view."""
+"""A photograph as upright 8-bit RGB, however it was saved."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile
 
-WORKING_SIZE_PX = 1024
-CORNER_SHARE = 0.1  # of the frame's shorter side
-# The threshold stays close to the surround, because the rim of an unevenly lit field is far darker
-# than its middle. Scanned film has a grey surround that brightens towards the field.
-SURROUND_MARGIN = 1.4
-RETINA_SHARE = 0.08
+from .decoding import UPRIGHT, Picture, decode, from_array, from_pillow, turned
+from .errors import InputError
+from .stored_file import DataFile
 
+AnyPhotograph = str | os.PathLike[str] | DataFile | Image.Image | np.ndarray
 
-def upright_pixels(picture: Image.Image) -> np.ndarray:
-    """H×W or H×W×3, turned as EXIF says, with palettes looked up and transparent pixels black."""
-    picture = ImageOps.exif_transpose(picture)
-    if picture.has_transparency_data:
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "black"), picture.convert("RGBA"))
-    if picture.mode == "1":
-        picture = picture.convert("L")
-    return np.asarray(picture if picture.mode in ("L", "F", "I", "I;16", "I;16B") else picture.convert("RGB"))
+PEAK_PERCENTILE = 99.9  # hot pixels lie above it
+PEAK_SAMPLES = 512  # along the longer side
+LARGEST_UNIT_VALUE = 2  # floats that were meant to end at 1 overshoot when they are resampled
+_STRIP_ROWS = 256
 
 
-def as_rgb(pixels: np.ndarray) -> np.ndarray:
-    """uint8 H×W×3."""
-    if pixels.dtype != np.uint8:
-        # Cameras put 10 to 16 bits in a 16-bit file, so the type does not give the range.
-        pixels = np.rint(pixels * (255 / max(float(pixels.max()), 1e-6))).clip(0, 255).astype(np.uint8)
-    return np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels
+class Photograph(NamedTuple):
+    image: np.ndarray  # uint8 H×W×3
+    name: str  # for messages
+    orientation: int = UPRIGHT  # the EXIF code by which it was turned upright
 
 
-def derive_fov(image: np.ndarray) -> np.ndarray:
-    """The largest region that is brighter than the frame's corners, with its holes and dents filled.
+def read_photograph(source: AnyPhotograph) -> Photograph:
+    if isinstance(source, ImageFile.ImageFile) and source.tile and source.filename and not source.tell():
+        source = os.fsdecode(
+            source.filename
+        )  # not loaded yet, and Pillow would drop bits or take a thumbnail
+    if isinstance(source, str | os.PathLike):
+        source = DataFile.at(Path(source))
+    if isinstance(source, DataFile):
+        name, picture = str(source.path), decode(source)
+    elif isinstance(source, Image.Image):
+        picture = from_pillow(source, name := "the photograph")
+    else:
+        picture = from_array(np.asarray(source), name := "the photograph")
+    image, orientation = _as_rgb(picture, name), picture.orientation
+    del picture  # turning makes another copy
+    return Photograph(turned(image, orientation), name, orientation)
 
-    A photograph without dark corners is all field.
+
+def _as_rgb(picture: Picture, name: str) -> np.ndarray:
+    """Transparent pixels become black."""
+    pixels = np.atleast_3d(picture.colours())
+    if pixels.dtype == np.uint8 and pixels.shape[2] == 3:
+        return pixels
+    if pixels.dtype.kind in "if" and not (pixels.min() >= 0 and np.isfinite(pixels.max())):
+        raise InputError(
+            f"{name} has values from {pixels.min():g} to {pixels.max():g}, but light is finite and never "
+            "negative; give the photograph as it was before it was normalised"
+        )
+    colour = pixels[..., : 1 if pixels.shape[2] < 3 else 3]
+    opaque = float(pixels[..., -1].max()) if pixels.shape[2] in (2, 4) else 0
+    gain, step = _scale_to_bytes(colour)
+    image = np.empty((*pixels.shape[:2], 3), np.uint8)
+    for top in range(0, len(image), _STRIP_ROWS):
+        rows = np.s_[top : top + _STRIP_ROWS]
+        levels = np.minimum(np.floor(np.rint(colour[rows] * np.float32(gain)) / step), 255)
+        image[rows] = np.rint(levels * (pixels[rows, :, -1:] / np.float32(opaque))) if opaque else levels
+    return image
+
+
+def _scale_to_bytes(colour: np.ndarray) -> tuple[int, int]:
+    """The gain that makes its values whole numbers, and how many of those make one level of 255.
+
+    Cameras put 8, 10, 12, 14 or 16 bits in a 16-bit file, so the type does not give the range.
     """
-    height, width = image.shape[:2]
-    shrink = min(1.0, WORKING_SIZE_PX / max(height, width))
-    small = cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-    brightest_channel = np.argmax(cv2.mean(small))
-    brightness = cv2.medianBlur(small[..., brightest_channel], 5)
-    side = max(2, round(CORNER_SHARE * min(brightness.shape)))
-    ends = (slice(side), slice(-side, None))
-    surround = np.median([np.percentile(brightness[rows, columns], 75) for rows in ends for columns in ends])
-    retina = np.percentile(brightness, 90)
-    if surround > 0.5 * retina:
-        return np.ones((height, width), bool)
-    lit = (brightness > SURROUND_MARGIN * surround + RETINA_SHARE * retina).astype(np.uint8)
-    lit = cv2.morphologyEx(lit, cv2.MORPH_OPEN, np.ones((side // 2 | 1,) * 2, np.uint8))  # cuts off captions
-    outlines, _ = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    field = np.zeros_like(lit)
-    if outlines:
-        cv2.fillPoly(field, [max(outlines, key=cv2.contourArea)], 255)
-        _fill_dents(field)
-    return cv2.resize(field, (width, height), interpolation=cv2.INTER_LINEAR) > 127
+    if colour.dtype == np.uint8:
+        return 1, 1
+    stride = -(-max(colour.shape) // PEAK_SAMPLES)
+    pixels = colour[::stride, ::stride].reshape(-1, colour.shape[2])
+    # A margin or a caption may be painted in the type's own white.
+    unpainted = pixels[pixels.min(axis=1) < pixels.max()]
+    peak = float(np.percentile((unpainted if len(unpainted) else pixels).max(axis=1) * 1.0, PEAK_PERCENTILE))
+    gain = 2**16 - 1 if colour.dtype.kind in "bf" and peak <= LARGEST_UNIT_VALUE else 1
+    bits = round(min(peak, 1) * gain if gain > 1 else peak).bit_length() or 16
+    return gain, 2 ** max(bits + bits % 2 - 8, 0)
 
 
-def _fill_dents(field: np.ndarray) -> None:
-    """Adds the convex hull of the part that a large disc can sweep, which takes in shadows at the rim.
-
-    The hull of the whole would add black wedges beside the orientation tab that many cameras have.
-    """
-    depth = cv2.distanceTransform(field, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    radius = 0.6 * depth.max()
-    swept = (
-        cv2.distanceTransform((depth <= radius).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= radius
-    )
-    outlines, _ = cv2.findContours(swept.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    cv2.fillConvexPoly(field, cv2.convexHull(np.vstack(outlines)), 255)
-
-
-def field_diameter_px(fov: np.ndarray) -> int:
-    """The field's longer extent, since frames often cut it at the top and bottom."""
-    return max(cv2.boundingRect(fov.view(np.uint8))[2:])
+def reduced(pixels: np.ndarray, longest_side: int) -> np.ndarray:
+    """Shrunk to at most this size."""
+    scale = longest_side / max(pixels.shape[:2])
+    if scale >= 1:
+        return pixels
+    down, across = (max(scale, 1 / side) for side in pixels.shape[:2])
+    return cv2.resize(pixels, None, fx=across, fy=down, interpolation=cv2.INTER_AREA)

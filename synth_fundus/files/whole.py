@@ -1,19 +1,28 @@
 """Writing files so that none is ever seen half written."""
 
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 UNFINISHED_SUFFIX = ".unfinished"
+LONGEST_NAME_BYTES = 200  # file systems allow 255, and suffixes take some
+
+
+def shortened(name: str) -> str:
+    """The name, or if it is too long to take a suffix, its start and a digest of the whole."""
+    if len(encoded := os.fsencode(name)) <= LONGEST_NAME_BYTES:
+        return name
+    return f"{encoded[: LONGEST_NAME_BYTES - 9].decode(errors='ignore')}-{zlib.crc32(encoded):08x}"
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """After a kill at any moment, the file is either the old one or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}{UNFINISHED_SUFFIX}")
+    unfinished = path.with_name(f".{shortened(path.name)}{UNFINISHED_SUFFIX}")
     try:
         with unfinished.open("wb") as file:
             yield file

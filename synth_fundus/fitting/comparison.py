@@ -1,23 +1,24 @@
 """A sheet with the user's photographs above synthetic ones, whole and magnified."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
+from PIL import Image, ImageOps
 
+from ..files.stored_file import DataFile
 from ..generator import generate
-from .files import read_file
+from .reading import read_frame
 
 COLUMNS, TILE_PX, MAGNIFICATION = 4, 480, 4
 
 
-def comparison_sheet(paths: Sequence[Path], settings: Mapping[str, Any]) -> np.ndarray:
+def comparison_sheet(files: Sequence[DataFile], settings: Mapping[str, Any]) -> np.ndarray:
     columns = []
-    for index, path in enumerate(paths[:COLUMNS]):
-        pair = read_file(path), generate(0, index, **settings).image
-        columns.append(np.vstack([_tile(image) for image in (*pair, *map(_detail, pair))]))
+    for index, file in enumerate(files[:COLUMNS]):
+        pair = read_frame(file), generate(0, index, **settings).image
+        height = round(TILE_PX * pair[1].shape[0] / pair[1].shape[1])
+        columns.append(np.vstack([_tile(image, height) for image in (*pair, *map(_detail, pair))]))
     return np.hstack(columns)
 
 
@@ -28,7 +29,6 @@ def _detail(image: np.ndarray) -> np.ndarray:
     return image[top : top + height, left : left + width]
 
 
-def _tile(image: np.ndarray) -> np.ndarray:
-    return cv2.resize(
-        image, (TILE_PX, round(TILE_PX * image.shape[0] / image.shape[1])), interpolation=cv2.INTER_AREA
-    )
+def _tile(image: np.ndarray, height: int) -> np.ndarray:
+    """The whole image, with black beside it if its shape is not the tile's."""
+    return np.asarray(ImageOps.pad(Image.fromarray(image), (TILE_PX, height), Image.Resampling.HAMMING))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..files.photographs import derive_fov, field_diameter_px
+from ..files.field import derive_fov, field_diameter_px
 
 WORKING_DIAMETER_PX = 540
 NOISE_PIXELS = 1_000_000  # a band of so many across the field tells as much as the whole

@@ -1,8 +1,7 @@
 """Finds settings by synthesis: make photographs, measure them as the user's were, and move towards those."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,8 @@ from ..generator import generate
 from ..settings.checks import SettingError
 from ..settings.config import SETTINGS, Config
 from ..workers.threads import ordered_map
-from .files import read_file
 from .measures import measure
+from .reading import Measured
 
 ROUNDS, SAMPLES = 6, 10
 # How far a setting moves for a unit of its measure: in its logarithm, or for vignetting in itself.
@@ -28,6 +27,8 @@ GAINS = {
     "noise_levels": 1.1,
     "texture": 1.8,
 }
+# Cropping and resizing change these, so they are taken from the photographs of the commonest size.
+TIED_TO_SIZE = ("aperture_fill", "noise_levels")
 DISC_CENTRED_WITHIN = 0.3  # aperture radii
 USUAL_FIELD_DEG = 45  # a photograph does not tell it reliably, and the camera's manual does
 SHARPEST_UM = 6.0  # the measure of blur cannot tell anything finer apart
@@ -39,22 +40,23 @@ HELD = {"pigmentation": (0.3, 0.7), "jpeg_share": 0.0}
 PLAIN_EYES = {"disease_share": 0, "artefact_share": 0}
 
 
-def fit_settings(paths: Sequence[Path], known: Mapping[str, Any], workers: int) -> dict[str, Any]:
+def fit_settings(measured: Sequence[Measured], known: Mapping[str, Any], workers: int) -> dict[str, Any]:
     """Settings for photographs like these. Those in `known` are taken as they are."""
-    Config.from_preset(**known)
-    sizes, measured = zip(*ordered_map(_measure_file, paths, workers), strict=True)
-    usual_size = mode(sizes)
-    if others := [path for path, size in zip(paths, sizes, strict=True) if size != usual_size]:
-        raise SettingError(
-            f"{others[0]} has another size than the rest: fit one camera's photographs at a time"
+    sizes = Counter(each.size for each in measured)
+    size = max(sizes, key=lambda size: (sizes[size], size[0] * size[1], size))
+    wanted = {
+        name: np.percentile(
+            [each.measures[name] for each in measured if each.size == size or name not in TIED_TO_SIZE],
+            (10, 50, 90),
         )
-    wanted = {name: np.percentile([each[name] for each in measured], (10, 50, 90)) for name in GAINS}
-    centred = np.mean([each["disc_from_centre"] < DISC_CENTRED_WITHIN for each in measured])
+        for name in GAINS
+    }
+    centred = np.mean([each.measures["disc_from_centre"] < DISC_CENTRED_WITHIN for each in measured])
     centre = "disc" if centred > 0.75 else "macula" if centred < 0.25 else "either"
     known = {"field_deg": USUAL_FIELD_DEG, "centre": centre, **known}
     values = {name: float(np.mean(getattr(Config(), name))) for name in GAINS if name not in known}
     for _ in tqdm(range(ROUNDS), unit="round", delay=0.3):
-        made = _measure_samples({**HELD, **values, **known, **PLAIN_EYES, "size": sizes[0]}, workers)
+        made = _measure_samples({**HELD, **values, **known, **PLAIN_EYES, "size": size}, workers)
         values = {
             name: _moved(name, value, GAINS[name] * (wanted[name][1] - made[name]))
             for name, value in values.items()
@@ -69,14 +71,7 @@ def fit_settings(paths: Sequence[Path], known: Mapping[str, Any], workers: int) 
         )
         return tuple(float(f"{_moved(name, values[name], move):.3g}") for move in moves)
 
-    return {"size": sizes[0], **{name: spread(name) for name in values}, **HELD, **known}
-
-
-def _measure_file(path: Path) -> tuple[tuple[int, int], dict[str, float]]:
-    image = read_file(path)
-    if (measures := measure(image)) is None:
-        raise SettingError(f"{path} shows no lit, round field of view: leave it out")
-    return (image.shape[0], image.shape[1]), measures
+    return {"size": size, **{name: spread(name) for name in values}, **HELD, **known}
 
 
 def _measure_samples(settings: dict[str, Any], workers: int) -> dict[str, float]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..fitting.files import SMALLEST_SIDE
+from ..fitting.reading import SMALLEST_SIDE
 from .process import Cost, Rows, measure
 from .release import measure_build
 

@@ -3,7 +3,6 @@
 import gzip
 import io
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -14,7 +13,8 @@ from click.testing import CliRunner
 from PIL import Image
 
 from benchmarks_seg.cli import main
-from benchmarks_seg.data.catalog import PUBLIC_SETS
+from benchmarks_seg.tasks import vessels as sets
+from benchmarks_seg.tasks.landmarks import IDRID
 
 SIZE = (104, 112)
 
@@ -59,13 +59,13 @@ class Drawn:
                 "1st_manual/{}_manual1.gif",
                 f"mask/{{}}_{folder}_mask.gif",
             )
-            self.files(root / folder, PUBLIC_SETS["drive"].names(split), *templates)
-        for name in PUBLIC_SETS["drive"].test:
+            self.files(root / folder, sets.DRIVE.names(split), *templates)
+        for name in sets.DRIVE.test:
             self.save(root / f"test/2nd_manual/{name}_manual2.gif", np.roll(self.eye(name)[1], 1, axis=0))
         return root
 
     def stare(self, root):
-        return self.files(root, PUBLIC_SETS["stare"].test, "stare-images/{}.ppm.gz", "labels-ah/{}.ah.ppm.gz")
+        return self.files(root, sets.STARE.test, "stare-images/{}.ppm.gz", "labels-ah/{}.ah.ppm.gz")
 
     def own(self, root, names):
         return self.files(root, names, "images/{}.png", "labels/{}.png")
@@ -73,8 +73,8 @@ class Drawn:
 
 @pytest.fixture
 def drawn(monkeypatch):
-    for key, public in PUBLIC_SETS.items():
-        monkeypatch.setitem(PUBLIC_SETS, key, replace(public, size=SIZE))
+    for public in (*sets.VESSELS.sets, IDRID):
+        monkeypatch.setitem(vars(public), "size", SIZE)
     return Drawn()
 
 

@@ -1,13 +1,12 @@
 import hashlib
 import shutil
 import threading
-from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from benchmarks_seg.data.catalog import PUBLIC_SETS
+from benchmarks_seg.tasks import vessels as sets
 
 
 @pytest.fixture
@@ -20,7 +19,7 @@ def served(drawn, tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         address = f"http://127.0.0.1:{server.server_port}/stare.tar"
         downloads = {address: hashlib.sha256(archive.read_bytes()).hexdigest()}
-        monkeypatch.setitem(PUBLIC_SETS, "stare", replace(PUBLIC_SETS["stare"], downloads=downloads))
+        monkeypatch.setitem(vars(sets.STARE), "downloads", downloads)
         yield archive
         server.shutdown()
 

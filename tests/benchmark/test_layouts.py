@@ -5,15 +5,21 @@ import pytest
 import skimage.data
 from PIL import Image
 
-from benchmarks_seg.data.catalog import PUBLIC_SETS
-from benchmarks_seg.data.files import list_images
-from benchmarks_seg.data.layouts import own_set, public_set
-from benchmarks_seg.errors import BenchmarkError
-from synth_fundus.files.photographs import derive_fov
+from benchmarks_seg.runs.plan import own_cases
+from benchmarks_seg.tasks import vessels as sets
+from synth_fundus.files.errors import InputError
+from synth_fundus.files.field import derive_fov
+from synth_fundus.files.finding import pictures_under
+
+PUBLIC_SETS = {public.key: public for public in sets.VESSELS.sets}
+
+
+def own_set(folder):
+    return own_cases(sets.VESSELS, folder)
 
 
 def load(root, key="drive", split="test"):
-    cases = public_set(list_images(root), key, split)
+    cases = PUBLIC_SETS[key].cases(pictures_under(root), split)
     return cases, [loader() for loader in cases.loaders.values()]
 
 
@@ -24,7 +30,7 @@ def assert_reads_as_drawn(drawn, root, key):
     for case in loaded:
         image, vessels, fov = drawn.eye(case.name)
         assert np.array_equal(case.image, image)
-        assert np.array_equal(case.vessels, vessels > 0)
+        assert np.array_equal(case.labels.values, vessels > 0)
         assert np.mean(case.fov == (fov > 0)) > 0.98
 
 
@@ -96,7 +102,7 @@ def test_label_encodings_read_alike(drawn, tmp_path, suffix, convert):
     vessels = drawn.eye("left eye")[1]
     (tmp_path / "masks").mkdir()
     convert(vessels).save(tmp_path / f"masks/Left Eye_label.{suffix}")
-    assert np.array_equal(own_set(tmp_path).loaders["left eye"]().vessels, vessels > 0)
+    assert np.array_equal(own_set(tmp_path).loaders["left eye"]().labels.values, vessels > 0)
 
 
 def test_photograph_is_turned_upright(drawn, tmp_path):
@@ -111,12 +117,12 @@ def test_own_names_that_hold_each_other_are_kept_apart(drawn, tmp_path):
     names = ["1", "11", "1_1", "eye_1"]
     cases = own_set(drawn.files(tmp_path, names, "images/{}.png", "labels/{}_gt.png", "fov/{}.png"))
     for name in names:
-        assert np.array_equal(cases.loaders[name]().vessels, drawn.eye(name)[1] > 0)
+        assert np.array_equal(cases.loaders[name]().labels.values, drawn.eye(name)[1] > 0)
 
 
 def test_own_photograph_without_a_label_is_refused(drawn, tmp_path):
     (drawn.own(tmp_path, ["a", "b"]) / "labels/b.png").unlink()
-    with pytest.raises(BenchmarkError, match="no label for b"):
+    with pytest.raises(InputError, match="no label for b"):
         own_set(tmp_path)
 
 
@@ -143,7 +149,7 @@ def test_partial_set_says_so(drawn, tmp_path):
 )
 def test_spoilt_label_is_named(drawn, tmp_path, spoil, message):
     spoil(drawn.drive(tmp_path) / "test/1st_manual/03_manual1.gif")
-    with pytest.raises(BenchmarkError, match=f"03_manual1.gif.*{message}"):
+    with pytest.raises(InputError, match=f"03_manual1.gif.*{message}"):
         load(tmp_path)
 
 
@@ -152,7 +158,7 @@ def test_cut_off_archive_is_named(drawn, tmp_path, kind):
     shutil.make_archive(tmp_path / "data/stare", kind, drawn.stare(tmp_path / "unpacked"))
     archive = tmp_path / f"data/stare.{kind}"
     archive.write_bytes(archive.read_bytes()[: archive.stat().st_size // 2])
-    with pytest.raises(BenchmarkError, match=f"stare.{kind}.* is cut off"):
+    with pytest.raises(InputError, match=f"stare.{kind}.* is cut off"):
         load(tmp_path / "data", "stare")
 
 

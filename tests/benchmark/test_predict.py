@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import skimage.data
@@ -11,13 +12,18 @@ from PIL import Image
 import benchmarks_seg
 import synth_fundus
 from benchmarks_seg.data import synthetic
-from benchmarks_seg.errors import BenchmarkError
-from benchmarks_seg.model import retrain
-from benchmarks_seg.model.weights import SHIPPED
-from benchmarks_seg.settings import TASK_PROFILES
-from benchmarks_seg.training.checkpoint import Checkpoint
+from benchmarks_seg.inputs import network_input
+from benchmarks_seg.model.weights import SHIPPED, load_network
+from benchmarks_seg.networks.checkpoint import Checkpoint
+from benchmarks_seg.networks.inference import logit_maps
+from benchmarks_seg.runs import retrain
+from benchmarks_seg.tasks import TASKS
+from synth_fundus.files.errors import InputError
+from synth_fundus.files.finding import pictures_under
 
 VESSELS_ONLY = "--task", "vessels"
+# When the generator changes, retrain the shipped networks and measure their figures again.
+TRAINED_ON_GENERATOR = synth_fundus.GENERATOR_VERSION
 
 
 @pytest.fixture(scope="module")
@@ -65,9 +71,83 @@ def test_disc_and_fovea_of_a_real_eye_are_found():
     assert found.vessels is None
 
 
-def test_no_landmark_is_reported_where_there_is_no_eye():
-    found = benchmarks_seg.predict(np.full((200, 200, 3), 90, np.uint8), "landmarks")
-    assert (found.disc_xy, found.fovea_xy) == (None, None)
+def test_what_is_not_found_is_null(cli, drawn, tmp_path):
+    drawn.save(
+        tmp_path / "blank.png", cv2.circle(np.zeros((200, 200, 3), np.uint8), (99, 99), 95, (180, 90, 40), -1)
+    )
+    cli("predict", tmp_path / "blank.png", "--out", tmp_path, "--task", "landmarks", "--task", "disc-cup")
+    record = json.loads((tmp_path / "landmarks/blank.json").read_text())
+    assert [record[key] for key in ("disc_xy", "cup_disc_ratio")] == [None, None]
+
+
+def test_a_disc_without_a_cup_has_no_ratio():
+    rim = np.pad(np.ones((9, 9), np.uint8), 4)
+    assert TASKS["disc-cup"].record(benchmarks_seg.Prediction(rim, rim, disc_cup=rim)) == {
+        "cup_disc_ratio": None
+    }
+
+
+def test_a_margin_only_moves_what_is_found(eye):
+    tasks = ["disc-cup", "landmarks"]
+    plain = benchmarks_seg.predict(eye.image, tasks)
+    moved = benchmarks_seg.predict(np.pad(eye.image, ((30, 5), (20, 0), (0, 0)), constant_values=255), tasks)
+    assert np.array_equal(moved.disc_cup, np.pad(plain.disc_cup, ((30, 5), (20, 0))))
+    assert np.array_equal(moved.probabilities["cup"][30:-5, 20:], plain.probabilities["cup"])
+    assert moved.fovea_xy == pytest.approx(np.add(plain.fovea_xy, (20, 30)))
+
+
+def test_a_close_crop_is_refused_and_a_field_without_its_rim_is_not():
+    eye = synth_fundus.generate(split="test", size=600, field_deg=45, centre="disc", disease_share=0)
+    for reach in (60, 90):
+        with pytest.raises(InputError, match="no whole field"):
+            benchmarks_seg.predict(
+                eye.image[300 - reach : 300 + reach, 300 - reach : 300 + reach], "disc-cup"
+            )
+    inner = np.s_[105:495, 105:495]
+    assert (
+        dice(benchmarks_seg.predict(eye.image[inner], "disc-cup").disc_cup > 0, eye.disc_cup[inner] > 0)
+        > 0.85
+    )
+
+
+def test_a_large_photograph_is_worked_on_at_a_smaller_size(eye, monkeypatch):
+    plain = benchmarks_seg.predict(eye.image, ["disc-cup", "landmarks"])
+    monkeypatch.setattr("benchmarks_seg.model.predicting.MAX_WORKING_PIXELS", 200_000)
+    found = benchmarks_seg.predict(eye.image, ["disc-cup", "landmarks"])
+    assert dice(found.disc_cup > 0, plain.disc_cup > 0) > 0.96
+    assert np.array_equal(found.probabilities["disc"] >= 0.5, found.disc_cup > 0)
+    assert found.disc_xy == pytest.approx(plain.disc_xy, abs=1.5)
+
+
+def test_every_file_of_a_folder_is_done_or_mentioned(eye, cli, drawn, tmp_path):
+    photos, long = tmp_path / "photos", "é" * 125
+    for name in ("a.webp", "b.jfif", f"{long}.png", ".hidden.png", "sub/c.jp2"):
+        drawn.save(photos / name, strip(eye, 200))
+    (photos / "b.jfif").rename(photos / "1.2.840.5")
+    for name in ("notes.txt", "phone.heic", "cut.zip"):
+        (photos / name).write_text("no picture")
+    result = cli("predict", photos, "x" * 300, "--out", tmp_path / "out", "--task", "landmarks")
+    assert sorted(path.stem[:9] for path in (tmp_path / "out/fov").iterdir()) == [
+        "1.2.840.5",
+        "a",
+        "c",
+        "é" * 9,
+    ]
+    for mention in (".hidden.png", "notes.txt", "phone.heic", "cut.zip", "name is too long", "3 of 7"):
+        assert mention in result.stderr
+
+
+def test_shipped_networks_segment_real_tuning_eyes(real_data):
+    files = pictures_under(real_data)
+    for task, key, least in (("vessels", "dice", 0.77), ("artery-vein", "balanced_accuracy", 0.84)):
+        task = TASKS[task]
+        network, recipe = load_network(task.name, SHIPPED)
+        cases = [load() for load in task.sets[0].cases(files, "tuning", ["36", "37", "38"]).loaders.values()]
+        logits = [logit_maps(network, network_input(case.image, case.fov, recipe), recipe) for case in cases]
+        pairs = [
+            (task.truth(case), task.answer(each, case.fov)) for case, each in zip(cases, logits, strict=True)
+        ]
+        assert task.evaluate(pairs).scores[key] > least
 
 
 def test_how_a_photograph_was_saved_does_not_matter(eye, drawn, tmp_path):
@@ -90,25 +170,27 @@ def test_what_cannot_be_a_photograph_is_refused(eye):
         (np.full((99, 99), np.nan), "finite"),
         (eye.image[:40], "under 64 px"),
         (np.zeros((99, 99), np.uint8), "no field of view"),
-        (np.pad(eye.image[::6, ::6, 0], 200), "crop it"),
+        (np.pad((eye.image[..., 0] * eye.fov)[::6, ::6], 200), "crop it"),
+        (eye.image / 127.5 - 1, "never negative"),
+        (np.full((200, 200, 3), 90, np.uint8), "no whole field"),
     ]:
-        with pytest.raises(BenchmarkError, match=reason):
+        with pytest.raises(InputError, match=reason):
             benchmarks_seg.predict(photograph, "vessels")
-    with pytest.raises(BenchmarkError, match="disc-cup"):
+    with pytest.raises(InputError, match="disc-cup"):
         benchmarks_seg.predict(eye.image, "disc")
 
 
 def test_unreadable_files_do_not_stop_the_rest(eye, cli, drawn, tmp_path):
     drawn.save(tmp_path / "good.png", strip(eye, 200))
     (tmp_path / "cut.png").write_bytes((tmp_path / "good.png").read_bytes()[:999])
-    (tmp_path / "scan.dcm").write_text("DICM")
-    photos = [tmp_path / name for name in ("cut.png", "absent.png", "scan.dcm", "good.png")]
+    (tmp_path / "scan.xyz").write_text("no picture")
+    photos = [tmp_path / name for name in ("cut.png", "absent.png", "scan.xyz", "good.png")]
     result = cli("predict", *photos, "--out", tmp_path / "out", *VESSELS_ONLY)
     assert result.exit_code == 1
     for expected in (
         "cut.png is cut off",
         "absent.png cannot be opened",
-        "scan.dcm is in no known format",
+        "scan.xyz is in no known format",
         "3 of 4",
     ):
         assert expected in result.stderr
@@ -140,16 +222,18 @@ def test_shipped_weights_are_small_and_saw_only_synthetic_eyes():
     paths = list(SHIPPED.glob("*.safetensors"))
     assert sum(path.stat().st_size for path in paths) < 4_000_000
     checkpoints = [Checkpoint.load(path) for path in paths]
-    assert {each.recipe.task for each in checkpoints} == set(TASK_PROFILES)
+    assert {each.recipe.task for each in checkpoints} == set(TASKS)
     assert {each.synthetic_data["preset"] for each in checkpoints} == {"realistic"}
+    assert {each.synthetic_data["generator_version"] for each in checkpoints} == {TRAINED_ON_GENERATOR}
+    assert f"generator version {TRAINED_ON_GENERATOR}" in (SHIPPED / "README.md").read_text()
 
 
 def test_retraining_reuses_finished_runs(eye, cli, refusal, drawn, tmp_path, monkeypatch):
-    quick = TASK_PROFILES["landmarks"]["quick"]
+    quick = TASKS["landmarks"].profiles["quick"]
     monkeypatch.setitem(
-        TASK_PROFILES["landmarks"], "quick", replace(quick, recipe=replace(quick.recipe, steps=1))
+        TASKS["landmarks"].profiles, "quick", replace(quick, recipe=replace(quick.recipe, steps=1))
     )
-    monkeypatch.setattr(retrain, "TASK_PROFILES", {"landmarks": TASK_PROFILES["landmarks"]})
+    monkeypatch.setattr(retrain, "TASKS", {"landmarks": TASKS["landmarks"]})
     monkeypatch.setattr(synthetic, "HELD_OUT_COUNT", 1)
     command = "retrain", "--runs", tmp_path, "--profile", "quick"
     assert "Training synthetic" in cli(*command).stderr
@@ -163,4 +247,4 @@ def test_retraining_reuses_finished_runs(eye, cli, refusal, drawn, tmp_path, mon
         "predict", "a.png", "--out", tmp_path, "--weights", tmp_path / "weights"
     )
     monkeypatch.setattr(synth_fundus, "GENERATOR_VERSION", 0)
-    assert "differs in synthetic_data" in refusal(*command)
+    assert "with synthetic_data.generator_version" in refusal(*command)

@@ -2,13 +2,14 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks_seg.data.cases import Case
+from benchmarks_seg.data.cases import Case, Labels
 from benchmarks_seg.realism import statistics
+from synth_fundus.files.photographs import Photograph
 
 
 def case(vessels):
     image = np.where(vessels[..., None] > 0, np.uint8([180, 70, 40]), np.uint8([200, 90, 50]))
-    return Case("drawn", image, vessels > 0, np.ones_like(vessels, bool))
+    return Case("drawn", Photograph(image, "drawn"), np.ones_like(vessels, bool), Labels(vessels > 0))
 
 
 def test_straight_lines_of_known_calibre_and_contrast():

@@ -5,19 +5,19 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from benchmarks_seg import storage
 from benchmarks_seg.data import synthetic
-from benchmarks_seg.data.catalog import PUBLIC_SETS
-from benchmarks_seg.errors import BenchmarkError
-from benchmarks_seg.plan import Options, make_plan
-from benchmarks_seg.settings import PROFILES
+from benchmarks_seg.runs import storage
+from benchmarks_seg.runs.plan import Options, make_plan
+from benchmarks_seg.tasks import TASKS
+from benchmarks_seg.tasks import vessels as sets
+from synth_fundus.files.errors import InputError
 
 
 @pytest.fixture
 def run_command(tmp_path, monkeypatch):
-    profile = PROFILES["standard"]
+    profile = TASKS["vessels"].profiles["standard"]
     recipe = replace(profile.recipe, steps=1, field_px=97, average_flips=False)
-    monkeypatch.setitem(PROFILES, "standard", replace(profile, recipe=recipe))
+    monkeypatch.setitem(TASKS["vessels"].profiles, "standard", replace(profile, recipe=recipe))
     return "run", "--out", tmp_path / "out"
 
 
@@ -32,8 +32,8 @@ def test_run_trains_three_experiments_and_reports_them(drawn, cli, run_command, 
     results = read_results(tmp_path)
     assert list(results["experiments"]) == ["real", "synthetic", "mixed"]
     assert list(results["sets"]) == ["drive", "stare", "own1"]
-    assert results["settings"]["training_data"]["images"] == list(PUBLIC_SETS["drive"].tuning)
-    assert results["sets"]["drive"]["images"] == list(PUBLIC_SETS["drive"].test)
+    assert results["settings"]["training_data"]["images"] == list(sets.DRIVE.tuning)
+    assert results["sets"]["drive"]["images"] == list(sets.DRIVE.test)
     assert [row["set"] for row in results["differences"]] == ["drive"] * 3 + ["stare"] * 3
     assert 0 < results["observers"]["drive"]["dice"] < 1
 
@@ -70,17 +70,17 @@ def test_run_may_gain_seeds_but_not_change(drawn, cli, refusal, run_command, tmp
     assert again == first
     assert second["scores"] != first["scores"]
 
-    assert "differs in seeds" in refusal(*command)
-    assert "differs in recipe" in refusal(*command, "--seeds", 2, "--steps", 2)
+    assert "with seeds" in refusal(*command)
+    assert "with recipe.steps" in refusal(*command, "--seeds", 2, "--steps", 2)
     drawn.own(training, ["c"])
-    assert "differs in training_data" in refusal(*command, "--seeds", 2)
+    assert "with training_data" in refusal(*command, "--seeds", 2)
     assert read_results(tmp_path) == results
 
 
 def test_real_images_takes_the_first_of_the_training_set(drawn, tmp_path):
     options = Options(tmp_path / "out", drawn.drive(tmp_path), real_images=2)
     assert list(make_plan(options).training.loaders) == ["21", "22"]
-    with pytest.raises(BenchmarkError, match="from 1 to 15"):
+    with pytest.raises(InputError, match="from 1 to 15"):
         make_plan(replace(options, real_images=16, tuning=True))
 
 
@@ -92,7 +92,7 @@ def test_config_reaches_the_generator_and_the_record(cli, refusal, run_command, 
     results = read_results(tmp_path)
     assert results["settings"]["synthetic_data"]["settings"] == {"size": 96, "haze": [0.1, 0.2]}
     assert results["experiments"]["synthetic"]["runs"][0]["scores"]["synthetic"]["pixels"] < 96**2
-    assert "differs in synthetic_data" in refusal(*run_command)
+    assert "with synthetic_data" in refusal(*run_command)
     config.write_text("hase = 0.1")
     assert "did you mean 'haze'" in refusal(*run_command, "--config", config)
 
@@ -108,22 +108,26 @@ def test_bad_input_is_refused_before_anything_is_written(drawn, refusal, run_com
     (data / "stare-images/im0324.ppm.gz").write_bytes(b"\x1f\x8b")
     assert "im0324.ppm.gz is cut off" in refusal(*run_command, "--data", data)
     assert not (tmp_path / "out").exists()
-    assert "holds other files" in refusal("run", "--out", own)
+    assert "not a run of ours" in refusal("run", "--out", own)
 
 
-def test_a_run_recorded_before_there_were_tasks_is_a_vessel_run(tmp_path):
-    recipe = asdict(PROFILES["standard"].recipe)
-    earlier = dict(list(recipe.items())[: list(recipe).index("task")])
-    storage.write_json(tmp_path / "run.json", {"recipe": earlier})
-    storage.check_folder(tmp_path, {"recipe": recipe})
-    with pytest.raises(BenchmarkError, match="differs in recipe"):
-        storage.check_folder(tmp_path, {"recipe": recipe | {"task": "landmarks"}})
+def test_a_synthetic_training_photograph_cannot_be_scored(cli, refusal, run_command, run, tmp_path):
+    (tmp_path / "small.toml").write_text("size = 96")
+    command = *run_command, "--config", tmp_path / "small.toml", "--experiments", "synthetic", "--seeds", 2
+    assert not run("generate seen --count 3 --size 96 --seed 1")
+    for first in (tmp_path / "seen").glob("*/000000.png"):
+        first.unlink()
+    line = refusal(*command, "--test-on", tmp_path / "seen")
+    assert "000001 of seen (2 own images) is also the training photograph 1 of the generator's seed 1" in line
+    assert not run("generate unseen --count 1 --size 96 --split test")
+    assert cli(*command, "--test-on", tmp_path / "unseen").exit_code == 0
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(storage, "LOCK_WAIT_S", 0)
-    with storage.claim_folder(tmp_path, {}), pytest.raises(FileExistsError, match="another run"):
-        storage.claim_folder(tmp_path, {}).__enter__()
+    record = {"format_version": 1, "recipe": asdict(TASKS["vessels"].profiles["quick"].recipe)}
+    with storage.claim_folder(tmp_path, record), pytest.raises(FileExistsError, match="another run"):
+        storage.claim_folder(tmp_path, record).__enter__()
 
 
 def test_drive_without_test_labels_is_trained_on_but_not_scored(drawn, tmp_path):
@@ -135,20 +139,18 @@ def test_drive_without_test_labels_is_trained_on_but_not_scored(drawn, tmp_path)
 
 
 def test_tuning_images_are_never_called_a_test_set(drawn, tmp_path):
-    drawn.files(tmp_path, PUBLIC_SETS["hrf"].tuning, "images/{}.jpg", "manual1/{}.tif", "mask/{}_mask.tif")
+    drawn.files(tmp_path, sets.HRF.tuning, "images/{}.jpg", "manual1/{}.tif", "mask/{}_mask.tif")
     plan = make_plan(Options(tmp_path / "out", tmp_path))
     assert [(cases.title, cases.standard) for cases in plan.scored] == [("HRF (15 tuning images)", False)]
     assert any("no test result" in note for note in plan.notes)
 
 
 def test_tuning_run_scores_neither_test_nor_training_images(drawn, tmp_path):
-    drawn.files(
-        drawn.stare(drawn.drive(tmp_path)), PUBLIC_SETS["chase"].names("all"), "{}.jpg", "{}_1stHO.png"
-    )
+    drawn.files(drawn.stare(drawn.drive(tmp_path)), sets.CHASE.names("all"), "{}.jpg", "{}_1stHO.png")
     plan = make_plan(Options(tmp_path / "out", tmp_path, tuning=True))
     assert [cases.key for cases in plan.scored] == ["drive", "chase"]
     for cases in plan.scored:
-        assert set(cases.loaders) <= set(PUBLIC_SETS[cases.key].tuning) - set(plan.training.loaders)
+        assert set(cases.loaders) <= set(getattr(sets, cases.key.upper()).tuning) - set(plan.training.loaders)
 
 
 def test_paper_profile_has_the_papers_four_experiments(drawn, tmp_path):

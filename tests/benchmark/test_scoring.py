@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from benchmarks_seg.data.catalog import PUBLIC_SETS
 from benchmarks_seg.scoring import pooled
-from benchmarks_seg.scoring.bootstrap import paired_difference, resampled_auc, resampled_dice
-from benchmarks_seg.scoring.evaluator import Reference, evaluate
+from benchmarks_seg.scoring.bootstrap import paired_difference
+from benchmarks_seg.scoring.pixels import Reference, evaluate
+from benchmarks_seg.tasks import vessels as sets
 
 
 def noisy_pairs(seed, count=3, signal=1.5, levels=1 << 20):
@@ -31,7 +31,7 @@ def test_figures_equal_scikit_learn(seed, levels, chunk):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pooled, "CHUNK", chunk)
         scores = evaluate(pairs).scores
-    vessels, fov = np.hstack([reference.masks().reshape(2, -1) for reference, _ in pairs])
+    vessels, fov = np.hstack([reference.masks()[:2].reshape(2, -1) for reference, _ in pairs])
     probabilities = np.hstack([probability.ravel() for _, probability in pairs])
     for figures, region in ((scores, fov), (scores["whole_frame"], slice(None))):
         truth, probability = vessels[region], probabilities[region]
@@ -66,15 +66,15 @@ def test_a_resample_scores_like_the_images_it_draws():
     pairs = noisy_pairs(0)
     weights = np.array([[2.0, 0, 1]])
     direct = evaluate([pairs[0], pairs[0], pairs[2]]).scores
-    assert resampled_auc(evaluate(pairs), weights) == pytest.approx([direct["auc"]], abs=1e-4)
-    assert resampled_dice(evaluate(pairs), weights) == pytest.approx([direct["dice"]])
+    assert evaluate(pairs).resamplers["auc"](weights) == pytest.approx([direct["auc"]], abs=1e-4)
+    assert evaluate(pairs).resamplers["dice"](weights) == pytest.approx([direct["dice"]])
 
 
 def test_paired_interval_finds_a_small_steady_gain_and_no_other():
     worse, better = (evaluate(noisy_pairs(0, count=8, signal=signal)) for signal in (1.5, 1.55))
-    gain = paired_difference([better], [worse])["auc"]
+    gain = paired_difference([better], [worse], 8)["auc"]
     assert 0 < gain["low"] < gain["difference"] < gain["high"] < 0.02
-    assert paired_difference([worse, better], [better, worse])["dice"] == {
+    assert paired_difference([worse, better], [better, worse], 8)["dice"] == {
         "difference": 0,
         "low": 0,
         "high": 0,
@@ -84,13 +84,13 @@ def test_paired_interval_finds_a_small_steady_gain_and_no_other():
 @pytest.fixture
 def score_command(drawn, tmp_path):
     drawn.drive(tmp_path / "data")
-    for name in PUBLIC_SETS["drive"].test:
+    for name in sets.DRIVE.test:
         drawn.save(tmp_path / f"predictions/{name}.png", drawn.eye(name)[1])
     return "score", tmp_path / "predictions", "--dataset", "DRIVE", "--data", tmp_path / "data"
 
 
 def test_probability_formats_score_alike(drawn, cli, score_command, tmp_path):
-    for name in PUBLIC_SETS["drive"].test:
+    for name in sets.DRIVE.test:
         grey = np.where(drawn.eye(name)[2], 255 - drawn.eye(name)[0][..., 0], 0) + np.uint8(30)
         drawn.save(tmp_path / f"predictions/{name}_test_a.png", grey)
         drawn.save(tmp_path / f"predictions/{name}_b.png", grey.astype(np.uint16) * 257)

@@ -4,16 +4,16 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from benchmarks_seg import studies
-from benchmarks_seg.settings import PROFILES
+from benchmarks_seg.runs import studies
+from benchmarks_seg.tasks import TASKS
 from synth_fundus import generate
 
 
 @pytest.fixture
 def study(drawn, cli, tmp_path, monkeypatch):
-    profile = PROFILES["quick"]
+    profile = TASKS["vessels"].profiles["quick"]
     recipe = replace(profile.recipe, steps=1, field_px=97, patch_px=32, average_flips=False)
-    monkeypatch.setitem(PROFILES, "quick", replace(profile, recipe=recipe))
+    monkeypatch.setitem(TASKS["vessels"].profiles, "quick", replace(profile, recipe=recipe))
     return lambda name: cli(
         "study", name, "--data", drawn.drive(tmp_path / "data"), "--out", tmp_path / "out"
     )

@@ -1,18 +1,15 @@
 import json
-from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
-from benchmarks_seg.data import synthetic
-from benchmarks_seg.data.anatomy_sets import ANATOMY_SETS
-from benchmarks_seg.errors import BenchmarkError
-from benchmarks_seg.plan import Options, make_plan
-from benchmarks_seg.settings import TASK_PROFILES
+from benchmarks_seg.data.synthetic import SyntheticCases
+from benchmarks_seg.runs.plan import Options, make_plan
 from benchmarks_seg.tasks import TASKS
-from benchmarks_seg.tasks.base import Label
+from benchmarks_seg.tasks.base import Truth
 from benchmarks_seg.training.patches import Batches
+from synth_fundus.files.errors import InputError
 
 IDRID = "IDRiD/C. Localization"
 FOVEA_TABLE = f"{IDRID}/2. Groundtruths/2. Fovea Center Location/IDRiD_Fovea_Center_Testing Set_Markups.csv"
@@ -22,10 +19,9 @@ DISC_TABLE = (
 
 
 @pytest.fixture
-def data(drawn, tmp_path, monkeypatch):
+def data(drawn, tmp_path):
     """One tuning and one test image of each set, in its published layout."""
     root = tmp_path / "data"
-    monkeypatch.setitem(ANATOMY_SETS, "idrid", replace(ANATOMY_SETS["idrid"], size=(104, 112)))
     kinds = np.zeros((104, 112, 3), np.uint8)
     kinds[50:55, 20:80] = np.array([(250, 0, 9), (0, 0, 255), (0, 0, 200), (0, 255, 0), (255,) * 3])[:, None]
     for name, folder in (("21", "training"), ("01", "test")):
@@ -57,29 +53,33 @@ def test_only_clear_arteries_and_veins_are_labelled(data):
     found = cases(data, "artery-vein")
     assert list(found) == ["21", "01_h"]
     for case in found.values():
-        assert case.label[49:56, 30].tolist() == [0, 1, 2, 2, 0, 0, 0]
-    assert list(cases(data, "artery-vein", tuning=False)) == ["01"]
+        assert case.labels.values[49:56, 30].tolist() == [0, 1, 2, 2, 0, 0, 0]
+    plan = make_plan(Options(data / "out", data, task="artery-vein"))
+    assert [scored.title for scored in plan.scored] == [
+        "RITE (1 of 20 test images)",
+        "HRF-AV (1 of 15 tuning images)",
+    ]
 
 
 def test_disc_and_cup_are_where_three_of_four_experts_agree(data):
     (case,) = cases(data, "disc-cup").values()
-    assert (case.name, np.bincount(case.label.ravel())[1:].tolist()) == ("drishtiGS_002", [300, 100])
+    assert (case.name, np.bincount(case.labels.values.ravel())[1:].tolist()) == ("drishtiGS_002", [300, 100])
 
 
 def test_landmarks_come_from_the_testing_set(data, drawn):
     (case,) = cases(data, "landmarks").values()
-    assert case.label[:, :2].tolist() == [[80, 40], [50, 40]]
+    assert case.labels.values[:, :2].tolist() == [[80, 40], [50, 40]]
     assert cv2.absdiff(case.image, drawn.eye("IDRiD_001")[0]).mean() < 5
     (data / FOVEA_TABLE).write_text("IDRiD_001,,\n")
-    with pytest.raises(BenchmarkError, match="csv is cut off"):
+    with pytest.raises(InputError, match="csv is cut off"):
         cases(data, "landmarks")
     (data / FOVEA_TABLE).write_text("IDRiD_001,500,5\n")
-    with pytest.raises(BenchmarkError, match="x and y of IDRiD_001"):
+    with pytest.raises(InputError, match="x and y of IDRiD_001"):
         cases(data, "landmarks")
 
 
 def test_balanced_accuracy_weighs_both_kinds_alike():
-    label = Label("a", np.array([[1, 1, 2, 2, 2, 2, 3, 0]]), (1, 8))
+    label = Truth("a", np.array([[1, 1, 2, 2, 2, 2, 3, 0]]), (1, 8))
     scores = TASKS["artery-vein"].evaluate([(label, np.array([[0.9, 0.1, 0, 0, 0, 0.6, 1, 1]]))]).scores
     assert (scores["artery_recall"], scores["vein_recall"], scores["pixels"]) == (0.5, 0.75, 6)
     assert scores["balanced_accuracy"] == 0.625
@@ -103,7 +103,7 @@ def test_one_disc_is_kept_with_its_cup_inside():
     label[10:30, 10:30], label[25:30, 10:20] = 1, 2
     task = TASKS["disc-cup"]
     answer = task.answer(logits, np.ones((64, 64), bool))
-    scores = task.evaluate([(Label("a", label, label.shape), answer)]).scores
+    scores = task.evaluate([(Truth("a", label, label.shape), answer)]).scores
     assert [scores[key] for key in ("disc_dice", "cup_dice", "ratio_error")] == pytest.approx(
         [1, 2 / 3, 0.25], abs=0.06
     )
@@ -112,8 +112,8 @@ def test_one_disc_is_kept_with_its_cup_inside():
 def test_a_landmark_is_found_within_one_disc_radius_and_ignored_outside_the_frame():
     answer = np.array([[13, 14, 1], [50, 50, 1]])
     labels = [
-        Label("a", np.array([[10, 10, 5], [50, 56, 5]]), (99, 99)),
-        Label("b", np.array([[13, 21, 5], [-9, 50, 5]]), (99, 99)),
+        Truth("a", np.array([[10, 10, 5], [50, 56, 5]]), (99, 99)),
+        Truth("b", np.array([[13, 21, 5], [-9, 50, 5]]), (99, 99)),
     ]
     scores = TASKS["landmarks"].evaluate((label, answer) for label in labels).scores
     assert (scores["disc_within_radius"], scores["disc_error_px"]) == (0.5, 6)
@@ -129,18 +129,19 @@ def test_a_landmark_is_found_within_one_disc_radius_and_ignored_outside_the_fram
     ],
 )
 def test_a_network_that_met_its_targets_would_score_well(name, key, low, high):
-    task, profile = TASKS[name], TASK_PROFILES[name]["standard"]
+    task, profile = TASKS[name], TASKS[name].profiles["standard"]
     settings = {"size": (600, 700), "centre": "macula", "field_deg": 50, "cup_disc_ratio": 0.6}
-    case = task.case(synthetic.synthetic_sample("realistic", 0, "test", 0, settings))
-    targets = np.moveaxis(task.source(case, profile.recipe).targets + np.float32(0.5), 2, 0)
+    case = SyntheticCases(task.label_of, "realistic", settings, "exact", split="test").case(0)
+    targets = np.moveaxis(task.lesson(case, profile.recipe).targets.values + np.float32(0.5), 2, 0)
     answer = task.answer(np.log(targets / (256 - targets)), case.fov)
     assert low <= task.evaluate([(task.truth(case), answer)]).scores[key] <= high
 
 
 def test_upright_patches_keep_the_fovea_beside_the_disc():
-    profile = TASK_PROFILES["landmarks"]["standard"]
+    profile = TASKS["landmarks"].profiles["standard"]
     settings = {**profile.settings, "centre": "macula", "field_deg": 60}
-    _, targets, _ = Batches([], profile.experiments[0], profile.recipe, "realistic", 0, settings)[0]
+    synthetic = SyntheticCases(TASKS["landmarks"].label_of, settings=settings)
+    _, targets, _ = Batches([], synthetic, profile.experiments[0], profile.recipe)[0]
     assert len(targets) == profile.recipe.batch_size
     for spots in targets:
         disc, fovea = (np.array(cv2.minMaxLoc(spots[..., place].copy())[3]) for place in (0, 1))
@@ -161,7 +162,7 @@ def test_run_trains_and_reports_each_task(task, title, key, data, cli, tmp_path)
     printed = cli("run", "--task", task, "--data", data, "--out", out, "--steps", 1).stdout
     results = json.loads((out / "results.json").read_text())
     assert (list(results["experiments"]), results["settings"]["training_data"]) == (["synthetic"], None)
-    (scores,) = results["experiments"]["synthetic"]["runs"][0]["scores"].values()
+    scores, *_ = results["experiments"]["synthetic"]["runs"][0]["scores"].values()
     for report in (printed, (out / "results.md").read_text(), (out / "report.html").read_text()):
         assert title in report
         assert f"{scores[key]:.4f}" in report
@@ -171,7 +172,7 @@ def test_run_trains_and_reports_each_task(task, title, key, data, cli, tmp_path)
 def test_a_task_without_its_set_scores_synthetic_eyes_and_says_so(tmp_path):
     plan = make_plan(Options(tmp_path, task="disc-cup"))
     assert [scored.key for scored in plan.scored] == ["synthetic"]
-    assert plan.scored[0].loaders["000000"]().label.max() == 2
+    assert plan.scored[0].loaders["000000"]().labels.values.max() == 2
     assert "Drishti-GS's test images" in plan.notes[0]
 
 
@@ -180,4 +181,4 @@ def test_options_of_the_vessel_task_are_refused_for_the_others(refusal, tmp_path
     assert "choose from quick, standard" in refusal(*command, "--profile", "paper")
     assert "choose from synthetic" in refusal(*command, "--experiments", "mixed")
     assert "leave out --train-on" in refusal(*command, "--train-on", tmp_path)
-    assert "IDRiD's test images or their labels were not found" in refusal(*command, "--data", tmp_path)
+    assert "no labelled photographs of IDRiD" in refusal(*command, "--data", tmp_path)

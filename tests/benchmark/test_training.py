@@ -5,27 +5,30 @@ import numpy as np
 import pytest
 import torch
 
-from benchmarks_seg.data.cases import Case
-from benchmarks_seg.errors import BenchmarkError
+from benchmarks_seg.data.cases import Case, Labels
+from benchmarks_seg.data.synthetic import SyntheticCases
+from benchmarks_seg.formats import CHECKPOINT
 from benchmarks_seg.inputs import NEUTRAL, network_input
-from benchmarks_seg.settings import PROFILES, Experiment, Recipe
+from benchmarks_seg.networks.architectures import count_parameters
+from benchmarks_seg.networks.checkpoint import Checkpoint, Progress
+from benchmarks_seg.networks.inference import logit_maps
+from benchmarks_seg.recipes import Experiment, TrainingRecipe
 from benchmarks_seg.tasks import TASKS
-from benchmarks_seg.training import checkpoint, trainer
-from benchmarks_seg.training.checkpoint import Checkpoint, Progress
-from benchmarks_seg.training.inference import logit_maps
-from benchmarks_seg.training.networks import count_parameters
+from benchmarks_seg.training import trainer
 from benchmarks_seg.training.patches import Batches
 from synth_fundus import generate
+from synth_fundus.files.errors import InputError
+from synth_fundus.files.photographs import Photograph
 
 CPU = torch.device("cpu")
 VESSELS = TASKS["vessels"]
-RECIPE = Recipe(steps=4, field_px=97)
+RECIPE = TrainingRecipe(steps=4, field_px=97)
 
 
 @pytest.fixture
 def case(drawn):
     image, vessels, fov = drawn.eye("a")
-    return Case("a", image, vessels > 0, fov > 0)
+    return Case("a", Photograph(image, "a"), fov > 0, Labels(vessels > 0))
 
 
 @pytest.fixture
@@ -45,7 +48,7 @@ def test_default_network_still_fits_stored_checkpoints():
 
 def test_any_smp_network_is_built_by_name():
     assert count_parameters("fpn:mobilenet_v2") > 1e6
-    with pytest.raises(BenchmarkError, match="unet:resnet18"):
+    with pytest.raises(InputError, match="unet:resnet18"):
         count_parameters("unet:no-such-encoder")
 
 
@@ -56,11 +59,13 @@ def test_input_hardly_depends_on_resolution_or_exposure(case):
     assert other.shape == plain.shape
     assert cv2.absdiff(plain, other).mean() < 1.5
     assert np.all(plain[~case.fov] == NEUTRAL)
-    assert plain[case.vessels].mean() < NEUTRAL - 20
+    assert plain[case.labels.values].mean() < NEUTRAL - 20
 
 
 def test_labels_move_with_their_patches(case):
-    images, vessels, fov = Batches([VESSELS.source(case, RECIPE)], Experiment("real", 0), RECIPE, "", 0)[0]
+    images, vessels, fov = Batches(
+        [VESSELS.lesson(case, RECIPE)], SyntheticCases(VESSELS.label_of), Experiment("real", 0), RECIPE
+    )[0]
     assert images.shape == (32, 128, 128, 3)
     for green, label, inside in zip(images[..., 1], vessels, fov > 0, strict=True):
         assert np.corrcoef(green[inside], label[inside])[0, 1] < -0.6
@@ -72,10 +77,12 @@ def test_mixed_batch_is_half_real_and_depends_on_seed_and_step_alone(case, monke
         "synth_fundus.generate",
         lambda *key, **settings: asked.append((*key, settings)) or generate(*key, **settings),
     )
-    unlabelled = VESSELS.source(replace(case, vessels=np.zeros_like(case.vessels)), RECIPE)
+    unlabelled = VESSELS.lesson(replace(case, labels=Labels(np.zeros_like(case.fov))), RECIPE)
 
     def batches(seed):
-        return Batches([unlabelled], Experiment("mixed", 16), RECIPE, "realistic", seed)
+        return Batches(
+            [unlabelled], SyntheticCases(VESSELS.label_of, seed=seed), Experiment("mixed", 16), RECIPE
+        )
 
     used = batches(0)
     earlier = [used[step] for step in (0, 8)]
@@ -92,8 +99,13 @@ def test_mixed_batch_is_half_real_and_depends_on_seed_and_step_alone(case, monke
 def test_interrupted_training_ends_with_the_same_weights(
     case, small_batches, tmp_path, monkeypatch, profile, network
 ):
-    recipe = replace(PROFILES[profile].recipe, steps=4, field_px=97)
-    batches = Batches([VESSELS.source(case, recipe)], Experiment("real", 0, network), recipe, "", 0)
+    recipe = replace(TASKS["vessels"].profiles[profile].recipe, steps=4, field_px=97)
+    batches = Batches(
+        [VESSELS.lesson(case, recipe)],
+        SyntheticCases(VESSELS.label_of),
+        Experiment("real", 0, network),
+        recipe,
+    )
     straight, straight_progress = trainer.train(batches, tmp_path / "straight", CPU)
 
     def save_then_stop(self, path, save=Checkpoint.save):
@@ -112,7 +124,9 @@ def test_interrupted_training_ends_with_the_same_weights(
 
 def test_default_network_learns_to_find_vessels(case, small_batches, drawn, tmp_path):
     recipe = replace(RECIPE, steps=60)
-    batches = Batches([VESSELS.source(case, recipe)], Experiment("real", 0), recipe, "", 0)
+    batches = Batches(
+        [VESSELS.lesson(case, recipe)], SyntheticCases(VESSELS.label_of), Experiment("real", 0), recipe
+    )
     network, _ = trainer.train(batches, tmp_path / "network", CPU)
     image, vessels, fov = (pixels.repeat(2, axis=0).repeat(2, axis=1) for pixels in drawn.eye("unseen"))
     marked = (
@@ -126,9 +140,9 @@ def test_newer_and_damaged_checkpoints_are_named(tmp_path, monkeypatch):
     path = tmp_path / "network.safetensors"
     Checkpoint("default", RECIPE, Progress([0.5]), {"weight": torch.ones(3)}, {}).save(path)
     assert Checkpoint.load(path).recipe == RECIPE
-    monkeypatch.setattr(checkpoint, "FORMAT_VERSION", 0)
-    with pytest.raises(BenchmarkError, match="newer release"):
+    monkeypatch.setitem(vars(CHECKPOINT), "version", 0)
+    with pytest.raises(InputError, match="upgrade synth-fundus"):
         Checkpoint.load(path)
     path.write_bytes(path.read_bytes()[:-5])
-    with pytest.raises(BenchmarkError, match="not a whole checkpoint"):
+    with pytest.raises(InputError, match="not a whole checkpoint"):
         Checkpoint.load(path)

@@ -1,0 +1,89 @@
+"""Applies the networks to one photograph."""
+
+import math
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks_seg.data.cases import MIN_FIELD_PX, checked_fov
+from benchmarks_seg.inputs import network_input, resize
+from benchmarks_seg.model.placement import Placement
+from benchmarks_seg.model.weights import SHIPPED, Network, load_network
+from benchmarks_seg.networks.inference import logit_maps
+from benchmarks_seg.recipes import THRESHOLD
+from benchmarks_seg.tasks import TASKS
+from benchmarks_seg.tasks.disc_cup import DISC_CUP
+from benchmarks_seg.tasks.prediction import Prediction
+from synth_fundus.files.errors import InputError
+from synth_fundus.files.field import field_diameter_px, find_field, is_whole_field
+from synth_fundus.files.photographs import AnyPhotograph, read_photograph, reduced
+
+MIN_FIELD_SHARE = 0.25  # of the frame's longer side; the whole frame is scaled with its field
+MAX_WORKING_PIXELS = 12_500_000  # the networks see far fewer, and each map takes four bytes a pixel
+# The disc network sees a rimless picture at these shares of its usual size, where the discs of close crops
+# look like usual ones. With each, the least and most that a disc may span of the picture. The first pair
+# runs from a field of 60° to the largest square inside one of 30°. Both were set on tuning images.
+DISC_PROBES = {0.55: (0.07, 0.33), 0.3: (0, 0.6)}
+
+
+def predict(
+    photograph: AnyPhotograph,
+    tasks: str | Collection[str] = tuple(TASKS),
+    weights: str | os.PathLike[str] = SHIPPED,
+) -> Prediction:
+    """Segments a file, a Pillow image or an RGB array with networks that were trained on synthetic eyes."""
+    networks = {task: load_network(task, Path(weights)) for task in needed_tasks(tasks)}
+    image, name, _ = read_photograph(photograph)
+    if min(image.shape[:2]) < MIN_FIELD_PX:
+        raise InputError(f"{name} has a side under {MIN_FIELD_PX} px; use a larger photograph")
+    field = find_field(image)
+    checked_fov(field.mask, name)
+    longest_side = int(
+        max(field.mask[field.frame].shape) * math.sqrt(MAX_WORKING_PIXELS / field.mask[field.frame].size)
+    )
+    working = np.ascontiguousarray(reduced(image[field.frame], longest_side))
+    fov = reduced(field.mask[field.frame].view(np.uint8), longest_side) > 0
+    if field_diameter_px(fov) < MIN_FIELD_SHARE * max(fov.shape):
+        raise InputError(f"the retina spans under {MIN_FIELD_SHARE:.0%} of {name}; crop it to the retina")
+    if not (is_whole_field(fov) or _has_disc_of_usual_size(working, fov)):
+        raise InputError(
+            f"{name} is no whole field: it shows neither the round rim nor a disc of the usual size, "
+            "so its scale is unknown; use the photograph as it was before it was cropped"
+        )
+    return Placement(field, fov.shape).placed(apply_networks(networks, working, fov), image)
+
+
+def apply_networks(networks: Mapping[str, Network], image: np.ndarray, fov: np.ndarray) -> Prediction:
+    """The networks are by task, each after those that its task needs."""
+    found = Prediction(image, fov.view(np.uint8))
+    for name, (network, recipe) in networks.items():
+        answer = TASKS[name].answer(logit_maps(network, network_input(image, fov, recipe), recipe), fov)
+        findings = TASKS[name].findings(answer, found)
+        probabilities = {**found.probabilities, **findings.pop("probabilities", {})}
+        found = replace(found, probabilities=probabilities, **findings)
+    return found
+
+
+def needed_tasks(tasks: str | Collection[str]) -> list[str]:
+    """Those asked for, and those that they build on."""
+    asked = {tasks} if isinstance(tasks, str) else set(tasks)
+    if not asked or asked - TASKS.keys():
+        raise InputError(f"tasks must be some of {', '.join(TASKS)}, not {tasks!r}")
+    return [task for task in TASKS if task in asked or any(task in TASKS[other].needs for other in asked)]
+
+
+def _has_disc_of_usual_size(image: np.ndarray, fov: np.ndarray) -> bool:
+    """Tells a field whose rim was cropped away from a close crop, which every network would misread."""
+    network, recipe = load_network(DISC_CUP.name, SHIPPED)
+    for share, (least, most) in DISC_PROBES.items():
+        side = round(share * recipe.field_px)
+        small = network_input(image, fov, replace(recipe, field_px=side))
+        small_fov = resize(fov.view(np.uint8), small.shape) > 0
+        disc = DISC_CUP.answer(logit_maps(network, small, recipe), small_fov)[0] >= THRESHOLD
+        if not least <= max(cv2.boundingRect(disc.view(np.uint8))[2:]) / side <= most:
+            return False
+    return True

@@ -1,0 +1,1 @@
+"""Networks in torch: their architectures, their checkpoints, and running them."""
