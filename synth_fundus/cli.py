@@ -134,8 +134,8 @@ def main() -> None:
     except OSError as error:
         message, status = f"error: {_explain(error)}", 1
     except click.Abort as abort:
-        if isinstance(abort.__cause__, EOFError):  # click takes it for Ctrl-D, but no command asks anything
-            raise abort.__cause__ from None
         message, status = "interrupted: run the same command to resume", 130
+        if isinstance(cause := abort.__cause__, EOFError):  # click takes it for Ctrl-D, but we ask nothing
+            message, status = f"error: a file or connection ended too early ({cause!r}): check the input", 1
     click.echo(message, err=True)
     sys.exit(status)

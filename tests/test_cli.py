@@ -1,16 +1,18 @@
+import io
 import json
 import resource
 import signal
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from filelock import FileLock
 from PIL import Image
 
-from synth_fundus import generate
+from synth_fundus import cli, generate
 from synth_fundus.labels.pictures import PICTURES
 
 
@@ -126,3 +128,21 @@ def test_preview_shows_the_samples_and_replaces_itself(run, tmp_path):
 def test_importing_is_light(python):
     code = "import sys, synth_fundus.cli; print({'torch', 'datasets'} & set(sys.modules))"
     assert python("-c", code).stdout.strip() == "set()"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437", "ascii"])
+def test_help_and_errors_fit_any_console(run, monkeypatch, encoding):
+    for name in ("stdout", "stderr"):
+        monkeypatch.setattr(sys, name, io.TextIOWrapper(io.BytesIO(), encoding))
+    for command in cli.commands.commands:
+        assert run(f"{command} --help") is None
+    assert run("generate 眼 --count 1 --size 64") is None
+    assert run("verify 眼") is not None
+    assert b"--blur-um" in sys.stdout.buffer.getvalue()
+    assert b"has no manifest.json" in sys.stderr.buffer.getvalue()
+
+
+@pytest.mark.parametrize(("error", "said"), [(KeyboardInterrupt, "interrupted"), (EOFError, "error: a file")])
+def test_only_an_interrupt_is_called_one(run, monkeypatch, error, said):
+    monkeypatch.setattr(cli, "export", Mock(side_effect=error))
+    assert run("generate out --count 1").strip().startswith(said)

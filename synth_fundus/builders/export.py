@@ -3,7 +3,9 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypedDict
+
+from msgspec import Meta
 
 from ..files.claims import FolderInUseError, check_resumable, claim
 from ..files.formats import StoredFormat
@@ -11,15 +13,24 @@ from ..files.whole import write_whole
 from ..generator import Source
 from ..labels.pictures import LABELS
 from ..settings.checks import SettingError, check_choice, check_integer
+from ..version import LAST_PACKAGE_OF_GENERATOR
+from . import nnunet_ids
 from .folder import fill_folder
 from .layouts import FolderLayout, Layout, MmsegLayout, NnUnetLayout
 from .tars import fill_tars
 
+
+class _Record(TypedDict):
+    generator_version: Annotated[int, Meta(ge=1)]
+    config: dict[str, Any]
+
+
 EXPORT = StoredFormat(
-    "the record of an export",
+    "an export of ours",
     FolderInUseError,
     "choose an empty folder",
     upgrades={1: lambda stored: {"format": "folder"} | stored},
+    schema=_Record,
 )
 MAX_COUNT = 1_000_000  # file names have six digits
 MANIFEST = "export.json"
@@ -38,9 +49,10 @@ def export(
     elif label is not None:
         raise SettingError(f"format {format} holds every label: leave --label out")
     identity = EXPORT.stamped(identity | source.identity())
-    folder = NnUnetLayout.place(out) if format == "nnunet" else out
+    folder = nnunet_ids.place(out, lambda found: _resumes(found, identity)) if format == "nnunet" else out
     with claim(folder, lambda: _check_is_ours(folder, identity), "export"):
-        write_whole(folder / MANIFEST, json.dumps(identity, indent=2).encode())
+        if not (folder / MANIFEST).exists():
+            write_whole(folder / MANIFEST, json.dumps(identity, indent=2).encode())
         if format == "webdataset":
             return folder, fill_tars(source, folder, count, workers)
         layout = ONE_LABEL_LAYOUTS[format](label) if label else FolderLayout()
@@ -50,4 +62,17 @@ def export(
 def _check_is_ours(folder: Path, identity: dict[str, Any]) -> None:
     path = folder / MANIFEST
     stored = EXPORT.read_json(path.read_bytes(), path) if path.exists() else None
+    if stored and (made_by := stored["generator_version"]) < identity["generator_version"]:
+        raise FolderInUseError(
+            f"{folder} holds an export with generator_version {made_by}: install synth-fundus "
+            f"{LAST_PACKAGE_OF_GENERATOR[made_by]} to resume it, or choose an empty folder"
+        )
     check_resumable(folder, "an export", stored, identity)
+
+
+def _resumes(folder: Path, identity: dict[str, Any]) -> bool:
+    try:
+        _check_is_ours(folder, identity)
+    except FolderInUseError:
+        return False
+    return True

@@ -1,16 +1,17 @@
-"""Samples as loose files in a layout. Running the same export again finishes it."""
+"""Samples as loose files in a layout. Running the same export again adds what is missing, and no more."""
 
 import json
-from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from ..files.claims import FolderInUseError
+from ..files.png import is_packed, same_picture
 from ..files.whole import write_whole
 from ..generator import Source
-from ..workers.threads import ordered_map
+from ..workers.threads import MAX_AHEAD, ordered_map
 from .layouts import Layout
 
 RECORDS = "metadata.jsonl"
@@ -21,44 +22,83 @@ def fill_folder(layout: Layout, source: Source, folder: Path, count: int, worker
     for path in layout.paths(0):
         (folder / path).parent.mkdir(exist_ok=True)
     recorded = _keep_whole_records(folder / RECORDS, layout)
-    wanted = [*_lost(folder, layout, min(recorded, count)), *range(recorded, count)]
+    unfinished, untidy = _survey(folder, layout, recorded, count)
+    wanted = sorted({*unfinished, *untidy})
 
     def write(index: int) -> dict[str, Any]:
         sample, paths = source.sample(index), layout.paths(index)
-        for path, content in zip(paths, layout.encode(sample), strict=True):
-            write_whole(folder / path, content)
+        _add_files({folder / path: file for path, file in zip(paths, layout.encode(sample), strict=True)})
         return {"file_name": paths[0], **sample.record()}
 
-    with (folder / RECORDS).open("ab") as records:
-        written = ordered_map(write, wanted, workers)
-        for record in tqdm(written, initial=count - len(wanted), total=count, unit="sample", delay=0.3):
-            if record["index"] >= recorded:
+    done = count - len(unfinished)
+    with (
+        layout.filling(folder),
+        (folder / RECORDS).open("ab") as records,
+        closing(ordered_map(write, wanted, workers)) as written,  # no thread writes on after an interrupt
+    ):
+        for record in tqdm(written, initial=done, total=done + len(wanted), unit="sample", delay=0.3):
+            if recorded <= record["index"] < count:
                 records.write(json.dumps(record).encode() + b"\n")
                 records.flush()
-    layout.finish(folder, max(recorded, count))
-    return len(wanted)
+    return len(unfinished)
+
+
+def _survey(folder: Path, layout: Layout, recorded: int, count: int) -> tuple[list[int], list[int]]:
+    """Samples below `count` that are unfinished, and any that are half there or have packed masks."""
+    unfinished, untidy = list(range(recorded, count)), []
+    for index in (*range(min(recorded, count)), *range(count, recorded + MAX_AHEAD)):
+        paths = [folder / path for path in layout.paths(index)]
+        there = [path for path in paths if _is_there(path)]
+        if index < count and there != paths:
+            unfinished.append(index)
+        elif there and (there != paths or any(map(is_packed, there))):
+            untidy.append(index)
+    return unfinished, untidy
+
+
+def _is_there(path: Path) -> bool:
+    """A power cut can leave a file empty."""
+    return path.exists() and path.stat().st_size > 0
+
+
+def _add_files(contents: dict[Path, bytes]) -> None:
+    """Adds all the missing files or none. One that is there may have been edited, so it stays."""
+    missing = [path for path in contents if not _is_there(path)]
+    for path, content in contents.items():
+        if path not in missing and is_packed(path) and same_picture(path.read_bytes(), content):
+            write_whole(path, content)
+    try:
+        for path in reversed(missing):  # trainers look for photographs, so that comes last
+            write_whole(path, contents[path])
+    except BaseException:
+        for path in missing:
+            path.unlink(missing_ok=True)
+        raise
 
 
 def _keep_whole_records(path: Path, layout: Layout) -> int:
-    """Count the records, and drop a last one that was cut short."""
+    """Counts the records. A last one that was cut short is dropped, unless it lacks only its line end."""
     count = size = 0
     with path.open("a+b") as records:
         records.seek(0)
-        for line in records:
-            if not line.endswith(b"\n"):
+        for number, line in enumerate(records, start=1):
+            ended = line.endswith(b"\n")
+            if not ended and not _is_json(line):
                 records.truncate(size)
                 break
-            if f'"{layout.paths(count)[0]}"'.encode() not in line:
+            if line.strip() and f'"{layout.paths(count)[0]}"'.encode() not in line:
                 raise FolderInUseError(
-                    f"line {count + 1} of {path} was edited: move that file away and run again"
+                    f"line {number} of {path} was edited: move that file away and run again"
                 )
-            count, size = count + 1, size + len(line)
+            if not ended:
+                records.write(b"\n")
+            count, size = count + bool(line.strip()), size + len(line)
     return count
 
 
-def _lost(folder: Path, layout: Layout, recorded: int) -> Iterator[int]:
-    """Samples with a file that was deleted, or emptied by a power cut."""
-    for index in range(recorded):
-        paths = (folder / path for path in layout.paths(index))
-        if not all(path.exists() and path.stat().st_size for path in paths):
-            yield index
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True

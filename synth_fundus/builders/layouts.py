@@ -1,17 +1,18 @@
 """Which files a sample becomes: in our own folders, for nnU-Net v2 and for mmsegmentation."""
 
 import json
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from ..files.whole import write_whole
 from ..labels.pictures import LABELS, PICTURES, encode_grey, encode_label, encode_photograph
 from ..sample import Sample
 
 DESCRIPTION = "dataset.json"
+SET_ASIDE = ".dataset.json.aside"
 
 
 class Layout(Protocol):
@@ -21,8 +22,8 @@ class Layout(Protocol):
     def encode(self, sample: Sample) -> Iterable[bytes]:
         """The contents of those files."""
 
-    def finish(self, folder: Path, count: int) -> None:
-        """Writes what describes the whole."""
+    def filling(self, folder: Path) -> AbstractContextManager[None]:
+        """Surrounds the writing of samples, and keeps up what describes the whole."""
 
 
 class FolderLayout:
@@ -32,18 +33,13 @@ class FolderLayout:
     def encode(self, sample: Sample) -> Iterable[bytes]:
         return sample.encode().values()
 
-    def finish(self, folder: Path, count: int) -> None:
-        """The records describe it already."""
+    def filling(self, folder: Path) -> AbstractContextManager[None]:
+        return nullcontext()
 
 
 @dataclass(frozen=True)
 class NnUnetLayout:
     label: str
-
-    @staticmethod
-    def place(out: Path) -> Path:
-        """nnU-Net finds a data set only by a name like this, so any other folder is taken as its parent."""
-        return out if re.fullmatch(r"Dataset\d{3}_.+", out.resolve().name) else out / "Dataset501_SynthFundus"
 
     def paths(self, index: int) -> list[str]:
         return [f"imagesTr/fundus_{index:06d}_0000.png", f"labelsTr/fundus_{index:06d}.png"]
@@ -51,13 +47,25 @@ class NnUnetLayout:
     def encode(self, sample: Sample) -> Iterable[bytes]:
         return encode_photograph(sample.image), encode_grey(getattr(sample, self.label))
 
-    def finish(self, folder: Path, count: int) -> None:
+    @contextmanager
+    def filling(self, folder: Path) -> Iterator[None]:
+        """The description is away meanwhile, so that not even a kill leaves one with a wrong count."""
+        path, aside = folder / DESCRIPTION, folder / SET_ASIDE
         ours = {
             "channel_names": {"0": "R", "1": "G", "2": "B"},
             "labels": {name: index for index, name in enumerate(_classes(self.label))},
             "file_ending": ".png",
         }
-        _describe(folder, ours, numTraining=count)
+        described = _read_description(path) or _read_description(aside) or ours  # people tune this file
+        if path.exists():
+            path.replace(aside)
+        try:
+            yield
+        finally:
+            images = (folder / "imagesTr").glob("[!.]*.png")
+            cases = {image.name.rpartition("_")[0] for image in images}  # less the channel's number
+            _write_description(path, described | {"numTraining": len(cases)})
+            aside.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -70,7 +78,8 @@ class MmsegLayout:
     def encode(self, sample: Sample) -> Iterable[bytes]:
         return encode_photograph(sample.image), encode_label(self.label, getattr(sample, self.label))
 
-    def finish(self, folder: Path, count: int) -> None:
+    @contextmanager
+    def filling(self, folder: Path) -> Iterator[None]:
         ours = {
             "type": "BaseSegDataset",
             "data_prefix": {"img_path": "img_dir", "seg_map_path": "ann_dir"},
@@ -79,7 +88,9 @@ class MmsegLayout:
             "reduce_zero_label": False,
             "metainfo": {"classes": _classes(self.label), "palette": list(LABELS[self.label].values())},
         }
-        _describe(folder, ours)
+        yield
+        if not _read_description(folder / DESCRIPTION):
+            _write_description(folder / DESCRIPTION, ours)
 
 
 def _classes(label: str) -> list[str]:
@@ -87,11 +98,13 @@ def _classes(label: str) -> list[str]:
     return ["background", *list(LABELS[label])[1:]]
 
 
-def _describe(folder: Path, ours: dict[str, object], **current: int) -> None:
-    """People tune this file, so an existing one keeps all but what must be `current`."""
-    path = folder / DESCRIPTION
+def _read_description(path: Path) -> dict[str, Any]:
+    """Empty if it was never written, or was emptied by a power cut."""
     try:
-        kept = dict(json.loads(path.read_bytes())) if path.exists() else ours
+        return dict(json.loads(path.read_bytes() or b"{}")) if path.exists() else {}
     except (ValueError, TypeError):
         raise FileExistsError(f"{path} is not a JSON object: correct or remove it, and run again") from None
-    write_whole(path, json.dumps(kept | current, indent=2).encode())
+
+
+def _write_description(path: Path, described: dict[str, Any]) -> None:
+    write_whole(path, json.dumps(described, indent=2).encode())

@@ -1,63 +1,98 @@
-"""Samples as WebDataset shards. Running the same export again finishes it."""
+"""Samples as WebDataset shards. Running the same export again adds what is missing, and no more."""
 
 import io
 import json
+import posixpath
 import tarfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
 from ..files.whole import whole_file
 from ..generator import Source
-from ..labels.pictures import LABELS, encode_grey, encode_photograph
-from ..sample import Sample
+from ..sample import FILE_NAMES
 from ..workers.threads import ordered_map
 
 SHARD_PIXELS = 66_000_000  # 200 samples, or 90 MB, at the default size
 MAX_SHARD_SAMPLES = 1000
+SUFFIXES = (*FILE_NAMES, "json")
 
 
 def fill_tars(source: Source, folder: Path, count: int, workers: int) -> int:
     height, width = source.config.size
     step = min(SHARD_PIXELS // (height * width), MAX_SHARD_SAMPLES)
-    shards = {
-        folder / f"{source.split}-{start // step:06d}.tar": range(start, min(start + step, count))
-        for start in range(0, count, step)
-    }
-    wanted = {path: indices for path, indices in shards.items() if _samples_in(path) < len(indices)}
-    missing = sum(map(len, wanted.values()))
-    made = ordered_map(lambda index: _members(source.sample(index)), chain(*wanted.values()), workers)
-    with tqdm(initial=count - missing, total=count, unit="sample", delay=0.3) as progress:
+    wanted = {}
+    for start in range(0, count, step):
+        path = folder / f"{source.split}-{start // step:06d}.tar"
+        if indices := _unfinished(path, source.split, range(start, start + step), count):
+            wanted[path] = indices
+    todo = list(chain(*wanted.values()))
+    missing = sum(index < count for index in todo)
+    made = ordered_map(lambda index: _members(source, index), todo, workers)
+    done = count - missing
+    with tqdm(initial=done, total=done + len(todo), unit="sample", delay=0.3) as progress:
         for path, indices in wanted.items():
-            with whole_file(path) as file, tarfile.open(fileobj=file, mode="w") as tar:
-                for members in islice(made, len(indices)):
-                    for name, content in members.items():
-                        header = tarfile.TarInfo(name)
-                        header.size = len(content)
-                        tar.addfile(header, io.BytesIO(content))
-                    progress.update()
+            _add_samples(path, islice(made, len(indices)), progress)
     return missing
 
 
-def _members(sample: Sample) -> dict[str, bytes]:
-    graph = io.BytesIO()
-    np.savez(graph, **sample.graph)
-    contents = {
-        "image.png": encode_photograph(sample.image),
-        **{f"{label}.png": encode_grey(getattr(sample, label)) for label in LABELS},
-        "graph.npz": graph.getvalue(),
-        "json": json.dumps(sample.record()).encode(),
-    }
-    key = "{split}-{index:06d}".format_map(sample.metadata)
-    return {f"{key}.{suffix}": content for suffix, content in contents.items()}
+def _names(split: str, index: int) -> list[str]:
+    return [f"{split}-{index:06d}.{suffix}" for suffix in SUFFIXES]
 
 
-def _samples_in(path: Path) -> int:
-    """A sample's record is its last member. A shard that was cut inside a member counts for nothing."""
-    try:
-        with tarfile.open(path) as tar:
-            return sum(name.endswith(".json") for name in tar.getnames())
-    except (FileNotFoundError, tarfile.ReadError):
-        return 0
+def _key(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _members(source: Source, index: int) -> dict[str, bytes]:
+    sample = source.sample(index)
+    # WebDataset's decoders would turn a palette into its colours.
+    contents = [*sample.encode(palette=False).values(), json.dumps(sample.record()).encode()]
+    return dict(zip(_names(source.split, index), contents, strict=True))
+
+
+def _unfinished(path: Path, split: str, indices: range, count: int) -> list[int]:
+    """Samples that lack a member. Beyond `count`, only those that are half there."""
+    with _stored(path) as (_, members):
+        there = {index: sum(name in members for name in _names(split, index)) for index in indices}
+    return [index for index in indices if there[index] < len(SUFFIXES) and (index < count or there[index])]
+
+
+@contextmanager
+def _stored(path: Path) -> Iterator[tuple[tarfile.TarFile | None, dict[str, tarfile.TarInfo]]]:
+    """The shard, if it opens, and its whole members by name."""
+    tar, members = None, list[tarfile.TarInfo]()
+    with ExitStack() as stack:
+        try:
+            tar = stack.enter_context(tarfile.open(path))
+            members += tar
+        except (FileNotFoundError, EOFError, tarfile.ReadError):
+            del members[-1:]  # the shard was cut inside it
+        yield tar, {posixpath.normpath(member.name): member for member in members if member.size}
+
+
+def _add_samples(path: Path, samples: Iterable[dict[str, bytes]], progress: tqdm) -> None:
+    """A member that is there may have been edited, so it stays. A sample's members stay together."""
+    with whole_file(path) as file, tarfile.open(fileobj=file, mode="w") as new, _stored(path) as (old, kept):
+        waiting = sorted(kept, key=_key)
+
+        def add(name: str, content: bytes = b"") -> None:
+            if old and (member := kept.pop(name, None)):
+                member.name = name
+                new.addfile(member, old.extractfile(member))
+            elif content:
+                header = tarfile.TarInfo(name)
+                header.size = len(content)
+                new.addfile(header, io.BytesIO(content))
+
+        for members in samples:
+            while waiting and _key(waiting[0]) < _key(next(iter(members))):
+                add(waiting.pop(0))
+            for name, content in members.items():
+                add(name, content)
+            progress.update()
+        for name in waiting:
+            add(name)

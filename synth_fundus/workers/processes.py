@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection, wait
 import cv2
 
 CONNECT_S = 10
+MAX_WINDOWS_PROCESSES = 61  # Python refuses a larger pool there
 
 
 class WorkerError(OSError):
@@ -23,6 +24,8 @@ class WorkerError(OSError):
 @contextmanager
 def local_processes(workers: int) -> Iterator[Executor]:
     """They end with the block, even in mid task, and with this process, even if it is killed."""
+    if sys.platform == "win32":
+        workers = min(workers, MAX_WINDOWS_PROCESSES)
     stop, stopper = multiprocessing.Pipe(duplex=False)
     with stop, stopper, ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(stop,)) as pool:
         try:

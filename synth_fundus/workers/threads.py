@@ -1,7 +1,7 @@
 """Samples on all cores. Threads are enough: kernels and codecs release the interpreter's lock."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -11,6 +11,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 256
+AHEAD_PER_WORKER = 2
+MAX_AHEAD = AHEAD_PER_WORKER * MAX_WORKERS + 1  # items begun beyond the last result that was taken
 
 
 def usable_cores() -> int:
@@ -18,7 +20,9 @@ def usable_cores() -> int:
     return min(cv2.getNumberOfCPUs(), MAX_WORKERS)
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], workers: int
+) -> Generator[Result, None, None]:
     """Like `Executor.map`, but only a few items ahead, so that memory is flat in their number."""
     if workers == 1:
         yield from map(function, items)
@@ -27,7 +31,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], worke
         pending: deque[Future[Result]] = deque()
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > 2 * workers:
+            if len(pending) > AHEAD_PER_WORKER * workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
