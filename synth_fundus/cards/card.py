@@ -17,13 +17,15 @@ from ..settings.config import Config
 from .figures import FIGURES
 from .statistics import class_table, colour_table, trait_table
 
+Shards = dict[str, dict[str, Any]]  # entries of the manifest, by path
+
 # Without this, `load_dataset` would take the shards that exist so far for the whole data set.
 UNFINISHED_CARD = """---
 configs:
 - config_name: default
   data_files: this-build-is-unfinished.parquet
 ---
-This build is unfinished. Run the same `synth-fundus build` command to finish it.
+This release is unfinished. Run the same `synth-fundus build` or `publish` command to finish it.
 """
 PROJECT = "The synth_fundus authors"
 MEANINGS = {
@@ -45,10 +47,10 @@ _SIZE_CATEGORIES = {10**3: "n<1K", 10**4: "1K<n<10K", 10**5: "10K<n<100K", 10**6
 
 def card_text(manifest: dict[str, Any], schema: pa.Schema) -> str:
     recipe, counts = manifest["recipe"], Counter[str]()
-    splits: dict[str, list[dict[str, Any]]] = {split: [] for split in recipe["splits"]}
-    for shard in manifest["shards"].values():
+    splits: dict[str, Shards] = {split: {} for split in recipe["splits"]}
+    for path, shard in manifest["shards"].items():
         counts.update(shard["tally"])
-        splits[shard["split"]].append(shard)
+        splits[shard["split"]][path] = shard
     split_rows = [
         (split, f"{_total(shards, 'samples'):,}", len(shards), f"{_total(shards, 'bytes') / 1e6:,.1f}")
         for split, shards in splits.items()
@@ -83,16 +85,14 @@ def _tex(text: str) -> str:
     return re.sub(r"[\\~^{}%&$#_]", lambda found: _TEX.get(found[0], "\\" + found[0]), text)
 
 
-def _total(shards: list[dict[str, Any]], key: str) -> int:
-    return sum(shard[key] for shard in shards)
+def _total(shards: Shards, key: str) -> int:
+    return sum(shard[key] for shard in shards.values())
 
 
-def _front_matter(recipe: dict[str, Any], splits: dict[str, list[dict[str, Any]]], schema: pa.Schema) -> str:
+def _front_matter(recipe: dict[str, Any], splits: dict[str, Shards], schema: pa.Schema) -> str:
     total = sum(recipe["splits"].values())
-    data_files = [
-        {"split": split, "path": f"data/{split}-*-of-{len(shards):05d}.parquet"}
-        for split, shards in splits.items()
-    ]
+    # Every shard by name: with a pattern, `load_dataset` would pass over a missing one.
+    data_files = [{"split": split, "path": list(shards)} for split, shards in splits.items()]
     card = DatasetCardData(
         pretty_name=recipe["name"],
         license=recipe["license"],

@@ -1,44 +1,45 @@
 """Settings as a TOML file that people can read and edit."""
 
-import json
 import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..files.formats import VERSION_KEY, StoredFormat
 from .checks import SettingError
 from .config import SETTINGS
 
-FORMAT_VERSION = 1
+CONFIG = StoredFormat("a config file", SettingError, "correct it", by_hand=True)
 
 
-def read_toml(kind: str, path: str | os.PathLike[str], format_version: int) -> dict[str, Any]:
-    """The file's keys, less `format_version`. Errors call it a `kind`."""
+def read_toml(kind: str, path: str | os.PathLike[str], stored: StoredFormat) -> dict[str, Any]:
+    """The file's keys, brought up to date and less `format_version`. Errors call it a `kind`."""
     try:
         keys = tomllib.loads(Path(path).read_text("utf-8-sig"))
     except OSError as error:
         raise SettingError(f"{kind} {path} cannot be read ({error.strerror}): check the path") from None
     except ValueError as error:
         raise SettingError(f"{kind} {path} is not TOML in UTF-8 ({error}): correct it") from None
-    if (version := keys.pop("format_version", format_version)) != format_version:
-        raise SettingError(
-            f"{kind} {path} has format_version {version!r}, not {format_version}: correct it, or upgrade"
-        )
+    keys = stored.read(keys, f"{kind} {path}")
+    del keys[VERSION_KEY]
     return keys
 
 
 def read_settings(path: object) -> dict[str, Any]:
     if not isinstance(path, str | os.PathLike):
         raise SettingError(f"config must be the path of a TOML file, not a {type(path).__name__}")
-    settings = read_toml("config", path, FORMAT_VERSION)
+    settings = read_toml("config", path, CONFIG)
     if not settings:
         raise SettingError(f"config {path} holds no setting: fill it in, or leave config out")
     return settings
 
 
 def settings_text(settings: Mapping[str, Any], heading: str) -> str:
-    lines = [f"# {heading}", f"format_version = {FORMAT_VERSION}"]
+    import tomlkit  # only `fit` needs it, and every import of the package comes through here
+
+    document = tomlkit.document().add(tomlkit.comment(heading))
+    document.update(CONFIG.stamped({}))
     for name, value in settings.items():
-        lines += ["", f"# {SETTINGS[name].metadata['help']}", f"{name} = {json.dumps(value)}"]
-    return "\n".join(lines) + "\n"
+        document.add(tomlkit.nl()).add(tomlkit.comment(SETTINGS[name].metadata["help"])).add(name, value)
+    return document.as_string()

@@ -3,14 +3,20 @@ import json
 import os
 import resource
 import signal
+from importlib import metadata
+from unittest.mock import MagicMock, Mock
 
+import cv2
 import datasets
 import numpy as np
 import pytest
 from filelock import FileLock
 
 from synth_fundus import generate
+from synth_fundus.builders.release import build as building
+from synth_fundus.builders.release import documents
 from synth_fundus.labels.pictures import PICTURES
+from synth_fundus.workers import processes
 
 BUILD = ("-m", "synth_fundus", "build", "recipe.toml", "out", "--workers", "2")
 LONGER = ("train = 7", "train = 120")
@@ -130,3 +136,44 @@ def test_a_full_disk_is_named_and_leaves_no_shard(python, run, recipe, built, co
     assert set(contents(tmp_path / "out")) == {"README.md", ".unfinished/build.json"}
     assert not run("build recipe.toml out")
     assert contents(tmp_path / "out") == contents(built / "out")
+
+
+@pytest.mark.parametrize("streaming", [False, True])
+def test_a_missing_shard_stops_datasets(run, out, tmp_path, streaming):
+    (out / "data/train-00001-of-00003.parquet").unlink()
+    with pytest.raises(FileNotFoundError, match="train-00001-of-00003"):
+        datasets.load_dataset("out", streaming=streaming, cache_dir=tmp_path / "cache")
+
+
+def test_the_cards_text_is_mended_without_making_a_sample(run, out, recipe, contents, tmp_path, monkeypatch):
+    words = 'description = "Mended."\nauthors = ["A lab"]\nlicense = "cc-by-4.0"\nseed'
+    recipe(("seed", words), ("tiny", "small"), ("1.0.0", "1.0.1"))
+    assert not run("build recipe.toml fresh")
+    monkeypatch.setattr(building, "make_shard", None)
+
+    def write(path, content, write_whole=documents.write_whole):
+        if path.name == "manifest.json":
+            raise KeyboardInterrupt
+        write_whole(path, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(documents, "write_whole", write)
+        assert "interrupted" in run("build recipe.toml out")
+    assert not run("build recipe.toml out")
+    assert contents(out) == contents(tmp_path / "fresh")
+
+
+def test_libraries_may_come_in_packages_of_other_names(run, recipe, tmp_path, monkeypatch):
+    monkeypatch.setattr(metadata.Distribution, "from_name", Mock(side_effect=metadata.PackageNotFoundError))
+    recipe(("train = 7\n", ""))
+    assert not run("build recipe.toml out")
+    libraries = json.loads((tmp_path / "out/manifest.json").read_text())["libraries"]
+    assert libraries["opencv-python-headless"] == cv2.__version__
+
+
+@pytest.mark.parametrize(("platform", "started"), [("win32", 61), ("linux", 128)])
+def test_windows_gets_no_more_processes_than_it_allows(monkeypatch, platform, started):
+    monkeypatch.setattr(processes, "ProcessPoolExecutor", pool := MagicMock())
+    monkeypatch.setattr(processes, "sys", Mock(platform=platform))
+    with processes.local_processes(128):
+        assert pool.call_args.args == (started,)

@@ -13,6 +13,7 @@ import pytest
 from huggingface_hub import constants
 
 from synth_fundus.builders.release.publish import publish
+from synth_fundus.cards.card import UNFINISHED_CARD
 
 TOKEN = "hf_madeUpForThisTest"
 
@@ -25,6 +26,7 @@ class Hub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.commits, self.tags, self.blobs, self.writes = {}, {}, {}, []
         self.head = self.private = None
+        self.sizes, self.refuses_commit = [], lambda: False
         self.failing, self.ignored, self.before_commit = None, (), lambda: None
 
     def push(self, files):
@@ -77,6 +79,9 @@ class Hub(ThreadingHTTPServer):
         header, *changes = map(json.loads, body.splitlines())
         if header["value"].get("parentCommit", self.head) != self.head:
             return 412, {"error": "A commit has happened since"}
+        if self.refuses_commit():
+            return 403, {"error": "Not now"}
+        self.sizes.append(len(changes))
         files = dict(self.files())
         for kind, change in ((change["key"], change["value"]) for change in changes):
             if kind == "deletedFile":
@@ -248,3 +253,49 @@ def test_no_tag_is_set_after_a_race_or_on_half_a_release(run, hub, out):
     hub.before_commit, hub.ignored = lambda: None, ["gallery.jpg"]
     assert "did not take gallery.jpg" in run("publish out me/eyes")
     assert not hub.tags
+
+
+def test_a_release_of_many_shards_goes_in_commits_of_under_100_files(run, hub, recipe, contents, tmp_path):
+    recipe(("shard_samples = 3", "shard_samples = 1\nlabels = []"), ("train = 7", "train = 100"))
+    assert not run("build recipe.toml out")
+    assert not run("publish out me/eyes")
+    assert max(hub.sizes) == 99
+    assert hub.writes.index("tag") == len(hub.writes) - 1
+    assert hub.files("v1.0.0") == contents(tmp_path / "out") | {".gitattributes": b"*.parquet filter=lfs"}
+
+
+@pytest.mark.parametrize("commits", range(4))
+@pytest.mark.parametrize("resumed", ["later", "out"])
+def test_an_upload_that_stops_anywhere_is_finished(run, hub, later, contents, monkeypatch, commits, resumed):
+    monkeypatch.setattr("synth_fundus.builders.release.publish.MAX_COMMIT_FILES", 5)
+    assert not run("publish out me/eyes")
+    first, stop, folder = hub.files(), len(hub.sizes) + commits, later("2").with_name(resumed)
+    hub.tags.clear()
+    hub.failing, hub.refuses_commit = "tag", lambda: len(hub.sizes) == stop
+    assert "HTTP 403" in run("publish later me/eyes")
+    assert not hub.tags
+    if 0 < commits < 3:
+        assert "manifest.json" not in hub.files()
+        assert hub.files()["README.md"] == UNFINISHED_CARD.encode()
+    hub.failing, hub.refuses_commit = None, lambda: False
+    assert not run(f"publish {resumed} me/eyes")
+    (tag,) = hub.tags
+    assert hub.files(tag) == contents(folder) | {".gitattributes": first[".gitattributes"]}
+    assert max(hub.sizes) <= 5
+
+
+def test_a_card_that_was_edited_on_the_hub_is_not_replaced(run, hub, later):
+    run("publish out me/eyes")
+    hub.push(hub.files() | {"README.md": b"edited"})
+    later("2")
+    hub.writes.clear()
+    assert "README.md of me/eyes was edited" in run("publish later me/eyes")
+    assert not hub.writes
+    hub.push({path.replace("README", "NOTES"): content for path, content in hub.files().items()})
+    assert not run("publish later me/eyes")
+
+
+def test_a_licence_that_the_hub_does_not_know_is_not_sent(run, hub, out, monkeypatch):
+    monkeypatch.setattr("synth_fundus.cards.licences.LICENCES", {"other"})
+    assert "`build` again: that keeps the shards" in run("publish out me/eyes")
+    assert not hub.writes

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from synth_fundus import GENERATOR_VERSION, Config
 from synth_fundus.builders.release.recipe import MAX_SAMPLES, Recipe, read_recipe
 from synth_fundus.builders.release.shards import plan_shards
-from synth_fundus.version import LAST_PACKAGE_OF_GENERATOR
 
 SHIPPED = Path(__file__).parents[2] / "builders"
 
@@ -83,13 +82,19 @@ def test_shards_cover_the_splits_and_fit_one_hub_folder(counts, size):
         ("seed = 7", 'labels = ["vesels"]', "'vesels'"),
         ("seed = 7", 'labels = "vessels"', "labels must be a list"),
         ("seed = 7", 'license = "MIT License"', "license"),
+        ("seed = 7", 'license = "cc-by4.0"', "does not know license 'cc-by4.0': write 'cc-by-4.0'"),
+        ("seed = 7", 'license = "proprietary"', "'other'"),
+        ("seed = 7", 'license = "mit\\n"', "license must be"),
+        ("seed = 7", "description = 2026-01-01", "description must be"),
+        ("seed = 7", 'format_version = "1"', "format_version is '1'"),
+        ("shard_samples = 3", "shard_samples = 0", "shard_samples"),
         ("seed = 7", 'authors = ["a\\n```"]', "authors"),
         ('name = "tiny"', "", "name is missing"),
         ('"tiny"', '"../tiny"', "name"),
         ('"1.0.0"', "1.10", "version must be text in quotes"),
         ('"1.0.0"', "“1.0.0”", "line 2"),
         ("seed = 7", "format_version = 2", "upgrade"),
-        ("seed = 7", "generator_version = 1", f"install synth-fundus {LAST_PACKAGE_OF_GENERATOR[1]}"),
+        ("seed = 7", "generator_version = 1", f"so set it to {GENERATOR_VERSION}"),
         ("seed = 7", "generator_version = 999\nnew_key = 1", "install synth-fundus later than"),
     ],
 )

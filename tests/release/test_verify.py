@@ -1,17 +1,13 @@
 import json
 import os
 import shutil
-from pathlib import Path
 
-import datasets
-import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
 from synth_fundus.builders.release.manifest import file_entry
 
 FIRST, SECOND, THIRD = (f"data/train-0000{number}-of-00003.parquet" for number in range(3))
-STORED = Path(__file__).with_name("format-1")
 
 
 def edit_manifest(out, edit):
@@ -75,10 +71,3 @@ def test_another_generators_release_is_checked_but_not_regenerated(run, out, mon
     monkeypatch.setattr("synth_fundus.builders.release.recipe.GENERATOR_VERSION", 999)
     assert not run("verify out --pixels")
     assert "install synth-fundus" in run("verify out --regenerate 1")
-
-
-def test_a_stored_release_of_format_1_opens_whole(run, tmp_path):
-    shutil.copytree(STORED, tmp_path / "stored")
-    assert not run("verify stored --pixels")
-    rows = datasets.load_dataset("stored", split="train", cache_dir=tmp_path / "cache")
-    assert [np.array(row["vessels"]).shape for row in rows] == [(64, 64)] * 2

@@ -1,103 +1,80 @@
 """`build`: a recipe becomes a release. Running it again finishes or mends one."""
 
-import json
-import platform
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import as_completed
 from functools import partial
-from importlib.metadata import version
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from ...cards.card import UNFINISHED_CARD, card_text
-from ...cards.gallery import GALLERY_SAMPLES, gallery_jpeg
-from ...files.claims import FolderInUseError, check_resumable, claim
+from ...cards.card import UNFINISHED_CARD
+from ...cards.licences import check_licence
+from ...files.claims import check_resumable, claim
 from ...files.whole import write_whole
-from ...version import __version__
+from ...version import GENERATOR_VERSION
 from ...workers.processes import dask_cluster, local_processes
 from ...workers.threads import ordered_map
-from ..arrow import schema
-from .manifest import (
-    CARD,
-    FORMAT_VERSION,
-    GALLERY,
-    MANIFEST,
-    RECIPE,
-    UNFINISHED,
-    Entry,
-    Manifest,
-    fault,
-    file_entry,
-    read_manifest,
-    release_digest,
-)
-from .recipe import Recipe
-from .shards import Shard, check_worker, decode_pictures, make_shard, plan_shards, stored_rows
+from .documents import check_unedited, write_documents
+from .manifest import CARD, MANIFEST, UNFINISHED, Entry, Manifest, fault, read_manifest
+from .notes import read_note, write_note
+from .recipe import CARD_KEYS, Recipe
+from .shards import Shard, check_worker, make_shard, plan_shards
 
-IDENTITY = f"{UNFINISHED}/build.json"
-LIBRARIES = ("datasets", "numba", "numpy", "opencv-python-headless", "pillow", "pyarrow")
+IDENTITY = "build"  # the note that says what is being built
 LOCK_WAIT_S = 1  # the workers of a killed build may hold its lock for a moment
 
 
 def build(recipe: Recipe, folder: Path, workers: int, scheduler: str | None = None) -> int:
     """Returns how many samples had to be made. The manifest is written last, and marks the end."""
-    with claim(folder, lambda: _check_is_ours(folder, recipe), "build", LOCK_WAIT_S):
-        earlier = read_manifest(folder) if (folder / MANIFEST).exists() else None
-        write_whole(folder / IDENTITY, _json(recipe.identity()))
+    with claim(folder, lambda: _check_can_build(folder, recipe), "build", LOCK_WAIT_S):
+        earlier, shards = _finished(folder), list(plan_shards(recipe))
+        entries = _intact_shards(folder, shards, earlier, workers)
+        if wanted := [shard for shard in shards if shard.path not in entries]:
+            recipe.check_generator()
+        write_note(folder, IDENTITY, recipe.identity())
         if not earlier:
             write_whole(folder / CARD, UNFINISHED_CARD.encode())
-        shards = list(plan_shards(recipe))
-        entries = _intact_shards(folder, shards, earlier, workers)
-        wanted = [shard for shard in shards if shard.path not in entries]
         try:
             entries |= _make_shards(recipe, folder, wanted, workers, scheduler)
         finally:
             for draft in (folder / UNFINISHED).glob("*.draft"):
                 draft.unlink(missing_ok=True)
-        entries = {shard.path: entries[shard.path] for shard in shards}
-        if not earlier or entries != earlier["shards"] or not _has_documents(folder, earlier):
-            _write_documents(recipe, folder, entries)
+        write_documents(recipe, folder, {shard.path: entries[shard.path] for shard in shards}, earlier)
         shutil.rmtree(folder / UNFINISHED)
     return sum(len(shard.indices) for shard in wanted)
 
 
-def _check_is_ours(folder: Path, recipe: Recipe) -> None:
-    stored = read_manifest(folder) if (folder / MANIFEST).exists() else _read_note(folder / IDENTITY)
-    check_resumable(folder, "a release", stored or None, recipe.identity())
-    for name, entry in stored.get("files", {}).items():
-        if fault(folder / name, entry) not in (None, "missing"):
-            raise FolderInUseError(f"{folder / name} was changed: move it away, and it is written again")
+def _finished(folder: Path) -> Manifest | None:
+    return read_manifest(folder) if (folder / MANIFEST).exists() else None
 
 
-def _has_documents(folder: Path, manifest: Manifest) -> bool:
-    return all((folder / name).exists() for name in manifest["files"])
+def _check_can_build(folder: Path, recipe: Recipe) -> None:
+    earlier = _finished(folder)
+    if not earlier:
+        recipe.check_generator()
+    if not earlier or earlier["recipe"]["license"] != recipe.license:
+        check_licence(recipe.license)
+    stored, wanted = earlier or read_note(folder, IDENTITY), recipe.identity()
+    if recipe.generator_version != GENERATOR_VERSION:
+        del wanted["config"]  # it holds today's defaults
+    check_resumable(folder, "a release", _less_card(stored) if stored else None, _less_card(wanted))
+    if earlier:
+        check_unedited(folder, earlier, recipe)
 
 
-def _json(content: dict[str, Any]) -> bytes:
-    return json.dumps(content, indent=1).encode() + b"\n"
-
-
-def _read_note(path: Path) -> dict[str, Any]:
-    """Empty if it was never written, or was emptied by a power cut."""
-    try:
-        return json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return {}
-
-
-def _receipt(folder: Path, shard: Shard) -> Path:
-    return folder / UNFINISHED / f"{Path(shard.path).stem}.json"
+def _less_card(identity: dict[str, Any]) -> dict[str, Any]:
+    return identity | {
+        "recipe": {key: each for key, each in identity["recipe"].items() if key not in CARD_KEYS}
+    }
 
 
 def _intact_shards(
     folder: Path, shards: list[Shard], earlier: Manifest | None, workers: int
 ) -> dict[str, Entry]:
     def intact(shard: Shard) -> Entry | None:
-        entry = _read_note(_receipt(folder, shard)) or (earlier or {}).get("shards", {}).get(shard.path)
+        entry = read_note(folder, shard.path) or (earlier or {}).get("shards", {}).get(shard.path)
         return entry if entry and not fault(folder / shard.path, entry) else None
 
     found = zip(shards, ordered_map(intact, shards, workers), strict=True)
@@ -122,29 +99,7 @@ def _make_shards(
         with tqdm(initial=done, total=total, unit="sample", delay=0.3, smoothing=0) as progress:
             for task in as_completed(tasks):
                 shard, (draft, entry) = tasks[task], task.result()
-                write_whole(_receipt(folder, shard), _json(entry))
+                write_note(folder, shard.path, entry)
                 draft.replace(folder / shard.path)
                 progress.update(entry["samples"])
                 yield shard.path, entry
-
-
-def _write_documents(recipe: Recipe, folder: Path, shards: dict[str, Entry]) -> None:
-    manifest = {
-        "format_version": FORMAT_VERSION,
-        "generator_version": recipe.generator_version,
-        "package_version": __version__,
-        "libraries": {"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
-        "pixels_sha256": release_digest(shards.values()),
-        **recipe.identity(),
-        "shards": shards,
-    }
-    rows = islice(chain.from_iterable(stored_rows(folder / path) for path in shards), GALLERY_SAMPLES)
-    documents = {
-        RECIPE: recipe.toml().encode(),
-        GALLERY: gallery_jpeg(map(decode_pictures, rows)),
-        CARD: card_text(manifest, schema(recipe.preset, recipe.columns)).encode(),
-    }
-    for name, content in documents.items():
-        write_whole(folder / name, content)
-    manifest["files"] = {name: file_entry(folder / name) for name in documents}
-    write_whole(folder / MANIFEST, _json(manifest))

@@ -1,7 +1,6 @@
 """`verify`: does a release hold what its manifest lists, and what its recipe makes?"""
 
 import hashlib
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from tqdm import tqdm
 
 from ...files.claims import is_litter
 from ...sample import Sample
+from ...settings.config_file import read_toml
 from ...workers.threads import ordered_map
 from .manifest import (
     MANIFEST,
@@ -23,7 +23,7 @@ from .manifest import (
     read_manifest,
     release_digest,
 )
-from .recipe import Recipe
+from .recipe import RECIPE_FORMAT, Recipe
 from .shards import decode_pictures, stored_rows
 
 
@@ -32,6 +32,8 @@ def verify(folder: Path, workers: int, pixels: bool = False, regenerate: int = 0
     manifest = read_manifest(folder)
     # Only regenerating needs this generator; all else works on a release of any.
     recipe = Recipe.checked(manifest["recipe"]) if regenerate else None
+    if recipe:
+        recipe.check_generator()
     files, chosen = listed_files(manifest), _spread(manifest, regenerate)
 
     def check(path: str) -> str | None:
@@ -72,7 +74,7 @@ def _adds_up(manifest: Manifest) -> bool:
 
 
 def _same_recipe(folder: Path, manifest: Manifest) -> bool:
-    written = tomllib.loads((folder / RECIPE).read_text("utf-8"))
+    written = read_toml("recipe", folder / RECIPE, RECIPE_FORMAT)
     return all(written.get(key) == value for key, value in manifest["recipe"].items())
 
 
