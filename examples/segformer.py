@@ -32,6 +32,7 @@ def main(steps: int, size: int, batch_size: int) -> None:
         num_samples=steps * batch_size,
         size=size,
         centre="disc",
+        columns=["image", "disc_cup"],
     )
     loader = torch.utils.data.DataLoader(rows, batch_size, collate_fn=collate)
     network = SegformerForSemanticSegmentation(SegformerConfig(id2label=dict(enumerate(CLASSES))))

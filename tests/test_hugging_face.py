@@ -3,12 +3,13 @@ import resource
 import datasets
 import numpy as np
 import pytest
+import torch
 from datasets.distributed import split_dataset_by_node
-from torch.utils.data import DataLoader
+from torch.utils.data import DataLoader, default_collate
 
 from synth_fundus import SettingError, generate
-from synth_fundus.builders import hugging_face
-from synth_fundus.labels.pictures import PICTURES
+from synth_fundus.builders import arrow, hugging_face
+from synth_fundus.labels.pictures import LABELS, PICTURES
 from synth_fundus.settings.presets import PRESETS
 
 
@@ -42,6 +43,59 @@ def test_rows_are_the_samples_of_generate(load, streaming, preset):
     for split, rows in splits.items():
         assert indices(rows) == list(range(6))
         check_row(list(rows)[4], generate(3, 4, split, preset, size=64, label_style="traced"))
+
+
+def check_batch(batch, **settings):
+    samples = [generate(0, int(index), size=64, **settings) for index in batch["metadata"]["index"]]
+    assert len({len(sample.graph["x"]) for sample in samples}) == 4
+    assert batch["metadata"]["conditions"] == [sample.metadata["conditions"] for sample in samples]
+    for place, sample in enumerate(samples):
+        for name in LABELS:
+            assert np.array_equal(batch[name][place].squeeze(), getattr(sample, name))
+        nodes = batch["graph"]["kind"][place] > 0
+        for name, column in sample.graph.items():
+            assert np.array_equal(batch["graph"][name][place][nodes], column)
+        assert (batch["graph"]["parent"][place][~nodes] == -1).all()
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize(("form", "shape"), [("torch", (4, 3, 64, 64)), ("numpy", (4, 64, 64, 3))])
+@pytest.mark.parametrize("streaming", [False, True])
+def test_the_default_collation_batches_whole_rows(load, streaming, form, shape, preset):
+    rows = load(preset, split="train", streaming=streaming, num_samples={"train": 4})
+    (batch,) = DataLoader(rows.with_format(form), batch_size=4)
+    assert (batch["image"].shape, batch["image"].dtype) == (shape, torch.uint8)
+    check_batch(batch, preset=preset)
+
+
+def test_rows_collate_after_a_map_and_a_trip_to_disk(load, tmp_path):
+    rows = load(split="train", num_samples={"train": 4}).map(lambda row: {"weight": 2}).shuffle(seed=0)
+    rows.select_columns([*LABELS, "graph", "metadata", "weight"]).save_to_disk(tmp_path / "saved")
+    (batch,) = DataLoader(datasets.load_from_disk(tmp_path / "saved").with_format("torch"), batch_size=4)
+    check_batch(batch)
+    assert batch["weight"].tolist() == [2] * 4
+
+
+def test_rows_collate_in_a_spawned_worker(load):
+    rows = load(split="train", num_samples={"train": 4}).shuffle(seed=0).with_format("torch")
+    (batch,) = DataLoader(rows, batch_size=4, num_workers=1, multiprocessing_context="spawn")
+    check_batch(batch)
+
+
+def test_other_dicts_collate_as_ever():
+    assert default_collate([{"conditions": ["a"]}, {"conditions": ["b"]}]) == {"conditions": [("a", "b")]}
+    with pytest.raises(RuntimeError, match="equal size"):
+        default_collate([{"x": torch.zeros(1)}, {"x": torch.zeros(2)}])
+
+
+@pytest.mark.parametrize("streaming", [False, True])
+def test_columns_select_and_the_rest_is_not_encoded(load, streaming, monkeypatch):
+    assert list(next(iter(load(split="train", streaming=streaming, columns="image")))) == ["image"]
+    monkeypatch.delattr(arrow, "encode_photograph")
+    rows = load(split="train", streaming=streaming, columns=["disc_xy", "disc_cup"])
+    row = next(iter(rows))
+    assert list(row) == rows.column_names == ["disc_xy", "disc_cup"]
+    assert np.array_equal(row["disc_cup"], generate(size=64).disc_cup)
 
 
 def test_processes_and_slices(load):
@@ -99,6 +153,8 @@ def test_a_stream_resumes_and_shuffles(load):
         ({"size": 10**5, "streaming": True}, "size"),
         ({"num_samples": 0}, "num_samples"),
         ({"num_samples": {"val": 3}}, "split"),
+        ({"columns": ["image", "veins"]}, "veins"),
+        ({"columns": []}, "columns is empty"),
         ({"revision": "v1"}, "revision"),
         ({"data_dir": "here"}, "data_dir"),
     ],

@@ -37,14 +37,19 @@ def features(preset: str) -> datasets.Features:
     )
 
 
+def features_of(preset: str, fields: tuple[str, ...]) -> datasets.Features:
+    return datasets.Features({name: features(preset)[name] for name in fields})
+
+
 @cache
 def schema(preset: str, fields: tuple[str, ...] = FIELDS) -> pa.Schema:
-    return datasets.Features({name: features(preset)[name] for name in fields}).arrow_schema
+    return features_of(preset, fields).arrow_schema
 
 
 def to_row(sample: Sample, compress: bool, fields: tuple[str, ...] = FIELDS) -> pa.Table:
     """`compress` is for rows that will be stored; it costs as much as making the sample."""
     row = {name: getattr(sample, name) for name in fields}
-    row["image"] = {"bytes": encode_photograph(sample.image, compress)}
+    if "image" in row:
+        row["image"] = {"bytes": encode_photograph(sample.image, compress)}
     row |= {label: {"bytes": encode_label(label, row[label])} for label in LABELS if label in row}
     return pa.Table.from_pylist([row], schema(sample.metadata["preset"], fields))

@@ -11,12 +11,14 @@ from typing import Any
 import wrapt
 
 from ..settings.checks import SettingError
+from . import collation
 
 NAME = "synth_fundus"
 
 
 def install() -> None:
     wrapt.register_post_import_hook(_wrap, "datasets")
+    collation.install()
 
 
 def _wrap(datasets: ModuleType) -> None:

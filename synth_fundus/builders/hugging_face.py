@@ -1,7 +1,7 @@
 """The builder behind `datasets.load_dataset("synth_fundus")`."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import accumulate, chain, pairwise
 from typing import Any
@@ -17,7 +17,8 @@ from ..settings.config import SPLITS
 from ..settings.presets import PRESETS
 from ..version import GENERATOR_VERSION
 from ..workers.threads import ordered_map, usable_cores
-from .arrow import features, to_row
+from .arrow import FIELDS, features_of, to_row
+from .collation import ImportingText
 from .datasets_hook import NAME
 
 DEFAULT_NUM_SAMPLES = {"train": 2000, "validation": 200, "test": 200}
@@ -30,7 +31,7 @@ _BUILDER_ARGUMENTS = set(inspect.signature(datasets.DatasetBuilder.__init__).par
 
 
 class SynthFundusBuilder(datasets.ArrowBasedBuilder):
-    """Takes `seed`, `num_samples`, a preset (as `preset` or `config_name`) and any setting."""
+    """Takes `seed`, `num_samples`, `columns`, a preset (as `preset` or `config_name`) and any setting."""
 
     BUILDER_CONFIGS = tuple(datasets.BuilderConfig(name, f"{GENERATOR_VERSION}.0.0") for name in PRESETS)
     DEFAULT_CONFIG_NAME = "realistic"
@@ -42,6 +43,7 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
         preset: str | None = None,
         seed: int = 0,
         num_samples: int | Mapping[str, int] = DEFAULT_NUM_SAMPLES,
+        columns: str | Iterable[str] | None = None,
         **keywords: Any,
     ) -> None:
         if config_name and preset and config_name != preset:
@@ -52,10 +54,10 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
         settings = {name: keywords.pop(name) for name in list(keywords) if name not in _BUILDER_ARGUMENTS}
         self._source = Source.checked(seed, "train", named[0], settings)
         self._counts = _check_counts(num_samples)
+        self._columns = FIELDS if columns is None else _check_columns(columns)
         self._storing, self._threads = False, 1
-        key = Hasher.hash(
-            repr((self._source.identity(), self._counts, keywords.get("features") or features(named[0])))
-        )
+        features = keywords.get("features") or features_of(named[0], self._columns)
+        key = Hasher.hash(repr((self._source.identity(), self._counts, features)))
         keywords |= {"dataset_name": NAME, "config_name": named[0], "config_id": f"{named[0]}-{key}"}
         super().__init__(**keywords)
 
@@ -75,9 +77,10 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
             self._storing, self._threads = False, 1
 
     def _info(self) -> datasets.DatasetInfo:
-        description = "Synthetic retinal photographs with exact labels."
         return datasets.DatasetInfo(
-            description=description, features=features(self._source.preset).copy(), license="MIT"
+            description=ImportingText("Synthetic retinal photographs with exact labels."),
+            features=features_of(self._source.preset, self._columns).copy(),
+            license="MIT",
         )
 
     def _split_generators(self, dl_manager: object) -> list[datasets.SplitGenerator]:
@@ -90,9 +93,16 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
 
     def _generate_tables(self, source: Source, shards: list[range]) -> Iterator[tuple[int, pa.Table]]:
         def row(index: int) -> tuple[int, pa.Table]:
-            return index, to_row(source.sample(index), compress=self._storing)
+            return index, to_row(source.sample(index), compress=self._storing, fields=self._columns)
 
         return ordered_map(row, chain.from_iterable(shards), self._threads)
+
+
+def _check_columns(columns: str | Iterable[str]) -> tuple[str, ...]:
+    names = list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
+    if not names:
+        raise SettingError(f"columns is empty: leave it out, or choose from {', '.join(FIELDS)}")
+    return tuple(dict.fromkeys(check_choice("a name in columns", name, FIELDS) for name in names))
 
 
 def _check_counts(num_samples: int | Mapping[str, int]) -> dict[str, int]:
