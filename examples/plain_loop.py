@@ -27,7 +27,7 @@ class YourPatches(torch.utils.data.Dataset):
         self.pairs = [
             (
                 tv_tensors.Image(decode_image(path, "RGB")),
-                tv_tensors.Mask(decode_image(folder / "vessels" / path.name, "GRAY")[0] > 0),
+                tv_tensors.Mask(decode_image(folder / "vessels" / path.name, "RGB").any(dim=0).bool()),
             )
             for path in sorted(folder.glob("image/*.png"))
         ]

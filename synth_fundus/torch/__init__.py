@@ -1,7 +1,10 @@
 """Samples for PyTorch. Needs the `torch` extra."""
 
+from . import lightning_hook
 from .images import SynthFundus
 from .mixing import mixed_loader
 from .patches import SynthPatches
 
 __all__ = ["SynthFundus", "SynthPatches", "mixed_loader"]
+
+lightning_hook.install()

@@ -11,34 +11,59 @@ from torchvision import tv_tensors
 from ..labels.pictures import LABELS
 from ..sample import Sample
 from ..settings.checks import SettingError, check_choice
+from . import pipelines
+from .alignment import parts_image_from_labels
 
 LANDMARKS = ("disc_xy", "fovea_xy")
 Target = str | Sequence[str]
 Item = tuple[Any, Any]
 
-
-def _is_albumentations(transforms: object) -> bool:
-    return hasattr(transforms, "set_random_seed")
+_TOGETHER = (
+    "pass as transforms something that takes image and target together, from torchvision.transforms.v2, "
+    'albumentations or MONAI\'s dictionary transforms with keys=["image", "label"]'
+)
 
 
 class ItemMaker:
-    """Picks the target's fields, and passes them with the image through torchvision or albumentations."""
+    """Picks the target's fields, and passes them with an image of `size` through the transforms."""
 
-    def __init__(self, target: Target, transforms: Callable[..., Any] | None) -> None:
+    def __init__(self, target: Target, transforms: Callable[..., Any] | None, size: tuple[int, int]) -> None:
         self._several = isinstance(target, list | tuple) and len(target) > 0
         names = target if self._several else [target]
         self._names = [check_choice("target", name, (*LABELS, *LANDMARKS)) for name in names]
-        self._labels = [name for name in self._names if name in LABELS]
+        self.labels = [name for name in self._names if name in LABELS]
         self._landmarks = [name for name in self._names if name in LANDMARKS]
         self.transforms = transforms
-        if transforms is not None and not callable(transforms):
+        if transforms is not None:
+            self._check(transforms, size)
+
+    def _check(self, transforms: Any, size: tuple[int, int]) -> None:
+        if not callable(transforms):
             raise SettingError(f"transforms must be callable, not a {type(transforms).__name__}: use Compose")
-        if self._landmarks and _is_albumentations(transforms):
-            keypoints = getattr(transforms, "processors", {}).get("keypoints")
-            if keypoints is None or keypoints.params.remove_invisible:
-                raise SettingError(
-                    'landmarks need keypoint_params=KeypointParams("xy", remove_invisible=False)'
-                )
+        if pipelines.is_albumentations(getattr(transforms, "transform", None)):
+            raise SettingError("albumentations takes image and labels together: pass it as transforms")
+        if pipelines.is_albumentations(transforms):
+            if self._landmarks:
+                pipelines.check_keypoints(transforms)
+            return
+        if pipelines.is_plain_v2(transforms):
+            return
+        if self._landmarks and pipelines.is_monai(transforms):
+            raise SettingError(
+                "MONAI does not move landmarks: use torchvision.transforms.v2 or albumentations"
+            )
+        try:
+            parted = parts_image_from_labels(
+                lambda fields: self(fields, 0), size, self.labels, self._landmarks
+            )
+        except SettingError:
+            raise
+        except TypeError as error:
+            raise SettingError(f"the transforms cannot take our tensors ({error}): {_TOGETHER}") from error
+        except Exception:  # they may need a real eye; if they are broken, the first item says so
+            return
+        if parted:
+            raise SettingError(f"the transforms move the image, but not its labels with it: {_TOGETHER}")
 
     def fields(self, sample: Sample) -> dict[str, np.ndarray]:
         """The part of a sample that items are made from."""
@@ -46,37 +71,30 @@ class ItemMaker:
 
     def __call__(self, fields: Mapping[str, Any], salt: int) -> Item:
         """`salt` tells this item from those that other ranks make from the same torch seed."""
-        albumentations = _is_albumentations(self.transforms)
-        if albumentations:
-            fields = self._augment(fields, salt)
-        image = fields["image"]
-        if isinstance(image, np.ndarray):
-            image = torch.from_numpy(np.stack(cv2.split(image)))
-        target: Any = {name: tv_tensors.Mask(_tensor(fields[name])) for name in self._labels}
+        if self.transforms is None:
+            return self._item(fields)
+        pipelines.reseed(self.transforms, salt)
+        if pipelines.is_albumentations(self.transforms):
+            return self._item(
+                pipelines.through_albumentations(self.transforms, fields, self.labels, self._landmarks)
+            )
+        if pipelines.is_monai(self.transforms):
+            masks = {name: _tensor(fields[name]) for name in self.labels}
+            return self._item(pipelines.through_monai(self.transforms, _image(fields["image"]), masks))
+        return self.transforms(*self._item(fields))
+
+    def _item(self, fields: Mapping[str, Any]) -> Item:
+        image = _image(fields["image"])
+        target: Any = {name: tv_tensors.Mask(_tensor(fields[name])) for name in self.labels}
         for name in self._landmarks:
             target[name] = tv_tensors.KeyPoints(
                 _tensor(fields[name]).float()[None], canvas_size=image.shape[-2:]
             )
-        item = (tv_tensors.Image(image), target if self._several else target[self._names[0]])
-        return item if albumentations or self.transforms is None else self.transforms(*item)
+        return tv_tensors.Image(image), target if self._several else target[self._names[0]]
 
-    def _augment(self, fields: Mapping[str, Any], salt: int) -> dict[str, Any]:
-        transforms: Any = self.transforms
-        # Left alone, albumentations repeats its draws in every worker and epoch; torch's seed does not.
-        transforms.set_random_seed((int(torch.randint(2**31, ())) + salt) % 2**32)
-        inputs: dict[str, Any] = {"image": np.array(fields["image"])}
-        if self._labels:
-            inputs["masks"] = np.stack([fields[name] for name in self._labels])
-        if "keypoints" in getattr(transforms, "processors", {}):
-            inputs["keypoints"] = np.array([fields[name] for name in self._landmarks], np.float32).reshape(
-                -1, 2
-            )
-        result = transforms(**inputs)
-        return {
-            "image": result["image"],
-            **dict(zip(self._labels, result.get("masks", ()), strict=True)),
-            **dict(zip(self._landmarks, result.get("keypoints", ()), strict=True)),
-        }
+
+def _image(pixels: Any) -> torch.Tensor:
+    return pixels if isinstance(pixels, torch.Tensor) else torch.from_numpy(np.stack(cv2.split(pixels)))
 
 
 def _tensor(values: Any) -> torch.Tensor:

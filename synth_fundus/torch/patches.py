@@ -41,7 +41,6 @@ class SynthPatches(SharedStream):
     ) -> None:
         super().__init__()
         self._source = Source.checked(seed, split, preset, settings)
-        self._make_item = ItemMaker(target, transforms)
         self._size = height, width = check_size("patch_size", patch_size, low=8)
         frame = self._source.config.size
         if height > frame[0] or width > frame[1]:
@@ -54,9 +53,13 @@ class SynthPatches(SharedStream):
                 int(COVER * frame[0] * frame[1] / (height * width)), MAX_PATCHES_PER_EYE, places
             )
         self._per_eye = check_integer("patches_per_eye", patches_per_eye, 1, min(places, MAX_PATCHES_PER_EYE))
+        self._make_item = ItemMaker(target, transforms, self._size)
 
     def __iter__(self) -> Iterator[Item]:
-        return self._patches(self._take_turn())
+        turn = self._take_turn()
+        blocks, patches = divmod(turn.done, EYES_PER_BLOCK * self._per_eye)
+        rest = turn._replace(first=turn.first + blocks * turn.stride)
+        return itertools.islice(self._patches(rest), patches, None)
 
     def _patches(self, turn: Turn) -> Iterator[Item]:
         for block in itertools.count(turn.first, turn.stride):
