@@ -8,6 +8,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 import wrapt
 
 # What fills a graph up to the largest of its batch. No real node is of kind 0.
@@ -33,15 +34,16 @@ def _collate(
     rows = args[0] if args else kwargs["batch"]
     keys = rows[0].keys() if type(rows[0]) is dict else set()
     if keys == GRAPH_PADDING.keys():
-        return {key: _padded([row[key] for row in rows], GRAPH_PADDING[key]) for key in keys}
+        nodes = max(len(row["x"]) for row in rows)
+        return original([_padded(row, nodes) for row in rows], **kwargs)
     if keys >= _METADATA_KEYS:
         conditions = [[str(name) for name in row["conditions"]] for row in rows]
         return original([row | {"conditions": ""} for row in rows], **kwargs) | {"conditions": conditions}
     return original(*args, **kwargs)
 
 
-def _padded(columns: list[Any], padding: int) -> Any:
-    import torch
-
-    tensors = [torch.asarray(column, copy=True) for column in columns]  # Arrow's arrays are read-only
-    return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=padding)
+def _padded(graph: dict[str, Any], nodes: int) -> dict[str, np.ndarray]:
+    return {
+        key: np.pad(np.asarray(column), (0, nodes - len(column)), constant_values=GRAPH_PADDING[key])
+        for key, column in graph.items()
+    }
