@@ -36,6 +36,8 @@ class Commands(click.Group):
             raise  # click ends quietly on this one
         except (InputError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except EOFError as error:  # click would call it an interrupt
+            raise click.ClickException(f"a file ends too early ({error}); copy it again") from error
         except ModuleNotFoundError as error:
             raise click.ClickException(f"{error}; install synth-fundus[benchmark]") from error
 

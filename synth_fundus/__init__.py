@@ -5,14 +5,25 @@ from types import ModuleType
 
 from .builders import datasets_hook
 from .generator import generate
+from .labels.table import CLASSES
 from .sample import Sample
 from .settings.checks import SettingError
 from .settings.config import Config
+from .settings.config_file import read_settings
 from .version import GENERATOR_VERSION, __version__
 
 datasets_hook.install()
 
-__all__ = ["GENERATOR_VERSION", "Config", "Sample", "SettingError", "__version__", "generate"]
+__all__ = [
+    "CLASSES",
+    "GENERATOR_VERSION",
+    "Config",
+    "Sample",
+    "SettingError",
+    "__version__",
+    "generate",
+    "read_settings",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

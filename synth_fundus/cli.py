@@ -13,7 +13,7 @@ from .builders.export import FORMATS, export
 from .files.console import make_console_safe
 from .fitting.command import fit_camera
 from .generator import Source
-from .labels.pictures import LABELS
+from .labels.table import CLASSES
 from .settings.checks import SettingError, check_integer
 from .settings.options import given, setting_options, source_options, workers_option
 from .version import GENERATOR_VERSION, __version__
@@ -33,7 +33,7 @@ def commands() -> None:
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--count", type=int, required=True, help="How many samples OUT is to hold.")
 @click.option("--format", type=click.Choice(FORMATS), default="folder")
-@click.option("--label", metavar="|".join(LABELS), help="For nnunet and mmseg.  [default: vessels]")
+@click.option("--label", metavar="|".join(CLASSES), help="For nnunet and mmseg.  [default: vessels]")
 @source_options
 def generate(out: Path, count: int, format: str, label: str | None, workers: int, **source: Any) -> None:
     """Write photographs and labels to the folder OUT. Run it again to resume or extend."""

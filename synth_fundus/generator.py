@@ -6,11 +6,9 @@ from typing import Any
 from . import anatomy, render
 from .anatomy.choices import draw_choices
 from .kernels.streams import Stream
-from .labels import geometry, regions, vessels
 from .paper import anatomy as paper_anatomy
 from .paper import appearance as paper_appearance
 from .paper.preset import PRESET as PAPER_PRESET
-from .render.photograph import Photograph
 from .sample import Sample
 from .settings.checks import check_choice, check_integer
 from .settings.config import SPLITS, Config
@@ -44,41 +42,20 @@ class Source:
 
     def sample(self, index: int) -> Sample:
         index = check_integer("index", index)
-        photograph = self.photograph(index)
-        choices = photograph.scene.choices
-        metadata = {
+        config, stream = self.config, Stream(self.seed, self.split, index)
+        identity = {
             "seed": self.seed,
             "split": self.split,
             "index": index,
             "generator_version": GENERATOR_VERSION,
             "preset": self.preset,
-            "label_style": self.config.label_style,
-            "eye": choices.eye,
-            "centre": choices.centre,
-            "conditions": list(photograph.scene.conditions),
-            "parameters": dict(choices.drawn),
-            "um_per_pixel": geometry.um_per_pixel(photograph),
+            "label_style": config.label_style,
         }
-        return Sample(
-            image=photograph.image,
-            vessels=vessels.vessels(photograph),
-            fov=regions.fov(photograph),
-            artery_vein=vessels.artery_vein(photograph),
-            disc_cup=regions.disc_cup(photograph),
-            lesions=regions.lesions(photograph),
-            disc_xy=geometry.disc_xy(photograph),
-            fovea_xy=geometry.fovea_xy(photograph),
-            graph=geometry.graph(photograph),
-            metadata=metadata,
-        )
-
-    def photograph(self, index: int) -> Photograph:
-        """The image without its labels, by the preset's method."""
-        config, stream = self.config, Stream(self.seed, self.split, index)
-        choices = draw_choices(self.preset, config, stream)
+        choices = draw_choices(self.preset, config, stream)._replace(identity=identity)
         if self.preset == "paper":
-            return paper_appearance.render(*paper_anatomy.draw_scene(config, choices, stream), config.size)
-        return render.render(*anatomy.draw_scene(config, choices, stream), config.size)
+            scene, tissue = paper_anatomy.draw_scene(config, choices, stream)
+            return Sample(paper_appearance.render(scene, tissue, config.size))
+        return Sample(render.render(*anatomy.draw_scene(config, choices, stream), config.size))
 
 
 def generate(

@@ -1,59 +1,72 @@
 """A photograph with its labels."""
 
-import io
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import FrozenInstanceError
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from .files.encoding import encode_photograph
 from .files.png import same_picture
 from .files.whole import write_whole
-from .labels.geometry import Graph
-from .labels.pictures import LABELS, PICTURES, encode_grey, encode_label, encode_photograph, panel
+from .labels.panels import panel
+from .labels.table import FIELDS, FILE_NAMES, PICTURES
+from .render.photograph import Photograph
 
-FILE_NAMES = (*(f"{name}.png" for name in PICTURES), "graph.npz")
+NOTEBOOK_PX = 600
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Sample:
-    image: np.ndarray
-    vessels: np.ndarray
-    fov: np.ndarray
-    artery_vein: np.ndarray
-    disc_cup: np.ndarray
-    lesions: np.ndarray
-    disc_xy: tuple[float, float]
-    fovea_xy: tuple[float, float]
-    graph: Graph
-    metadata: dict[str, Any]
+    """Its attributes are the fields of `labels/table.py`. Each is computed when it is first asked for."""
+
+    def __init__(self, photograph: Photograph | None = None, /, **fields: Any) -> None:
+        vars(self).update(fields, _photograph=photograph)
+
+    def __getattr__(self, name: str) -> Any:
+        photograph = vars(self).get("_photograph")
+        if name not in FIELDS or photograph is None:
+            raise AttributeError(f"this Sample has no {name!r}", name=name, obj=self)
+        return vars(self).setdefault(name, FIELDS[name].compute(photograph))
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *FIELDS})
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Every field, so that a later release opens it without this one's generator."""
+        return {name: getattr(self, name) for name in self._names()}
 
     def __repr__(self) -> str:
         identity = ", ".join(f"{key}={self.metadata[key]!r}" for key in ("seed", "split", "index", "preset"))
-        return f"Sample({identity}, size={self.fov.shape})"
+        return f"Sample({identity}, size={self.image.shape[:2]})"
 
     def _repr_png_(self) -> bytes:
         """What a notebook shows."""
-        return encode_photograph(panel(vars(self), 600))
+        return encode_photograph(panel(self.pictures(), NOTEBOOK_PX))
+
+    def pictures(self) -> dict[str, np.ndarray]:
+        """The image and the masks."""
+        return {name: getattr(self, name) for name in PICTURES}
 
     def record(self) -> dict[str, Any]:
-        """The metadata with the two landmarks: everything that is not an array."""
-        return {**self.metadata, "disc_xy": list(self.disc_xy), "fovea_xy": list(self.fovea_xy)}
+        """The metadata, with every other field that is not an array."""
+        others = [name for name in self._names() if name not in FILE_NAMES and name != "metadata"]
+        return self.metadata | json.loads(json.dumps({name: getattr(self, name) for name in others}))
 
     def encode(self, palette: bool = True) -> dict[str, bytes]:
         """The arrays as files, by file name. Without a `palette`, a mask's classes are its grey levels."""
-        graph = io.BytesIO()
-        np.savez(graph, **self.graph)
-        masks = (
-            encode_label(label, getattr(self, label)) if palette else encode_grey(getattr(self, label))
-            for label in LABELS
-        )
-        return dict(zip(FILE_NAMES, (encode_photograph(self.image), *masks, graph.getvalue()), strict=True))
+        return {
+            FILE_NAMES[name]: FIELDS[name].form.encode(getattr(self, name), palette=palette)
+            for name in self._names()
+            if name in FILE_NAMES
+        }
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write a PNG for the image and each label, graph.npz and metadata.json, replacing no other file."""
+        """Write a file for each array and metadata.json for the rest, replacing no other file."""
         contents = {**self.encode(), "metadata.json": json.dumps(self.record(), indent=2).encode()}
         files = {Path(folder, name): content for name, content in contents.items()}
         for path, content in files.items():
@@ -62,3 +75,7 @@ class Sample:
                 raise FileExistsError(f"{path} holds something else: save to another folder")
         for path, content in files.items():
             write_whole(path, content)
+
+    def _names(self) -> list[str]:
+        """A sample that an earlier release pickled lacks the fields that came later."""
+        return [name for name in FIELDS if name in vars(self) or vars(self).get("_photograph")]

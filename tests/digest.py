@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from synth_fundus import generate
-from synth_fundus.labels.pictures import PICTURES
+from synth_fundus.labels.table import PICTURES
 from synth_fundus.settings.config import SETTINGS
 
 CASES = [

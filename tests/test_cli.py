@@ -13,7 +13,7 @@ from filelock import FileLock
 from PIL import Image
 
 from synth_fundus import cli, generate
-from synth_fundus.labels.pictures import PICTURES
+from synth_fundus.labels.table import PICTURES
 
 
 def contents(folder):

@@ -11,7 +11,7 @@ from skimage.io import imread
 
 from synth_fundus import generate
 from synth_fundus.builders import tars
-from synth_fundus.labels.pictures import LABELS
+from synth_fundus.labels.table import CLASSES
 
 
 def test_nnunet_gets_class_indices_in_a_folder_that_it_finds(run, tmp_path):
@@ -54,7 +54,7 @@ def test_webdataset_reads_every_field(run, tmp_path, monkeypatch):
     assert [row["__key__"] for row in rows] == ["test-000000", "test-000001", "test-000002"]
     sample = generate(0, 2, "test", size=64)
     assert np.array_equal(rows[2]["image.png"], sample.image)
-    for label in LABELS:
+    for label in CLASSES:
         assert np.array_equal(rows[2][f"{label}.png"].convert("L"), getattr(sample, label))
     assert np.array_equal(rows[2]["graph.npz"]["parent"], sample.graph["parent"])
     assert rows[2]["json"] == sample.record()

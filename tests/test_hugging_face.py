@@ -8,8 +8,8 @@ from datasets.distributed import split_dataset_by_node
 from torch.utils.data import DataLoader, default_collate
 
 from synth_fundus import SettingError, generate
-from synth_fundus.builders import arrow, hugging_face
-from synth_fundus.labels.pictures import LABELS, PICTURES
+from synth_fundus.builders import hugging_face
+from synth_fundus.labels.table import CLASSES, PICTURES
 from synth_fundus.settings.presets import PRESETS
 
 
@@ -50,7 +50,7 @@ def check_batch(batch, **settings):
     assert len({len(sample.graph["x"]) for sample in samples}) == 4
     assert batch["metadata"]["conditions"] == [sample.metadata["conditions"] for sample in samples]
     for place, sample in enumerate(samples):
-        for name in LABELS:
+        for name in CLASSES:
             assert np.array_equal(batch[name][place].squeeze(), getattr(sample, name))
         nodes = batch["graph"]["kind"][place] > 0
         for name, column in sample.graph.items():
@@ -70,7 +70,7 @@ def test_the_default_collation_batches_whole_rows(load, streaming, form, shape, 
 
 def test_rows_collate_after_a_map_and_a_trip_to_disk(load, tmp_path):
     rows = load(split="train", num_samples={"train": 4}).map(lambda row: {"weight": 2}).shuffle(seed=0)
-    rows.select_columns([*LABELS, "graph", "metadata", "weight"]).save_to_disk(tmp_path / "saved")
+    rows.select_columns([*CLASSES, "graph", "metadata", "weight"]).save_to_disk(tmp_path / "saved")
     (batch,) = DataLoader(datasets.load_from_disk(tmp_path / "saved").with_format("torch"), batch_size=4)
     check_batch(batch)
     assert batch["weight"].tolist() == [2] * 4
@@ -91,7 +91,7 @@ def test_other_dicts_collate_as_ever():
 @pytest.mark.parametrize("streaming", [False, True])
 def test_columns_select_and_the_rest_is_not_encoded(load, streaming, monkeypatch):
     assert list(next(iter(load(split="train", streaming=streaming, columns="image")))) == ["image"]
-    monkeypatch.delattr(arrow, "encode_photograph")
+    monkeypatch.delattr("synth_fundus.labels.forms.encode_photograph")
     rows = load(split="train", streaming=streaming, columns=["disc_xy", "disc_cup"])
     row = next(iter(rows))
     assert list(row) == rows.column_names == ["disc_xy", "disc_cup"]

@@ -12,7 +12,7 @@ from PIL import Image
 from torchvision.io import decode_image
 
 from synth_fundus import generate
-from synth_fundus.labels.pictures import LABELS, PICTURES
+from synth_fundus.labels.table import CLASSES, PICTURES
 
 SETTINGS = {"size": (200, 203), "disease": "retinopathy", "disease_share": 1, "severity": 1}
 OPTIONS = "--count 1 --size 200x203 --disease retinopathy --disease-share 1 --severity 1"
@@ -41,7 +41,7 @@ def written(format, run, folder):
         assert not run(f"generate out {OPTIONS}")
         yield from ((name, (folder / f"out/{name}/000000.png").read_bytes()) for name in PICTURES)
     else:
-        for label in LABELS:
+        for label in CLASSES:
             assert not run(f"generate {label} --format {format} --label {label} {OPTIONS}")
             for path in (folder / label).rglob("*.png"):
                 yield "image" if path.parent.name.startswith("im") else label, path.read_bytes()
@@ -62,6 +62,6 @@ def test_three_libraries_read_the_sample(run, tmp_path, format):
         elif format in ("nnunet", "webdataset"):
             assert np.array_equal(read, expected)
         else:  # OpenCV gives a palette's colours, and each class has its own
-            colours = list(LABELS[name].values())
+            colours = list(CLASSES[name].values())
             assert len(set(colours)) == len(colours)
             assert np.array_equal(read[..., ::-1], np.array(colours)[expected])

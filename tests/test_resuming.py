@@ -13,7 +13,7 @@ from torchvision.io import decode_image
 from synth_fundus import generate
 from synth_fundus.builders import folder as loose_files
 from synth_fundus.builders.nnunet_ids import VARIABLES
-from synth_fundus.labels.pictures import LABELS
+from synth_fundus.labels.table import CLASSES
 
 NNUNET = "generate raw --format nnunet --size 64"
 LAYOUTS = {
@@ -39,7 +39,7 @@ def edit(path):
 def pack(path):
     """As 0.2.0 wrote masks."""
     picture = Image.open(path)
-    picture.putpalette(picture.getpalette()[: 3 * len(LABELS.get(path.parent.name) or LABELS[path.stem])])
+    picture.putpalette(picture.getpalette()[: 3 * len(CLASSES.get(path.parent.name) or CLASSES[path.stem])])
     picture.save(path)
     assert path.read_bytes()[24] < 8
 
@@ -105,12 +105,12 @@ def test_edited_and_added_members_of_a_shard_stay(run, tmp_path, prefix, cut):
 
 def test_packed_masks_are_mended_unless_they_were_edited(run, tmp_path):
     run("generate out --size 64 --count 2")
-    for label in LABELS:
+    for label in CLASSES:
         for path in (tmp_path / "out" / label).iterdir():
             pack(path)
     edited = edit(tmp_path / "out/vessels/000001.png")
     assert not run("generate out --size 64 --count 1")
-    for label, index in [*((label, 0) for label in LABELS), ("artery_vein", 1)]:
+    for label, index in [*((label, 0) for label in CLASSES), ("artery_vein", 1)]:
         mask = decode_image(tmp_path / f"out/{label}/00000{index}.png")[0]
         assert np.array_equal(mask, getattr(generate(0, index, size=64), label))
     assert (tmp_path / "out/vessels/000001.png").read_bytes() == edited

@@ -1,5 +1,7 @@
+import copy
 import io
 import json
+import pickle
 
 import cv2
 import numpy as np
@@ -9,9 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from synth_fundus import generate
-from synth_fundus.generator import Source
-from synth_fundus.labels import regions, vessels
-from synth_fundus.labels.pictures import LABELS, PICTURES
+from synth_fundus.labels.table import CLASSES, FIELDS, PICTURES
 from synth_fundus.settings.config import RANGED_SETTINGS, SETTINGS
 from synth_fundus.settings.presets import PRESETS
 
@@ -23,7 +23,7 @@ extremes = st.fixed_dictionaries(
 
 def check_fields(sample, size):
     assert (sample.image.shape, sample.image.dtype) == ((*size, 3), np.uint8)
-    for name, classes in LABELS.items():
+    for name, classes in CLASSES.items():
         label = getattr(sample, name)
         assert (label.shape, label.dtype) == (size, np.uint8)
         assert label.max() < len(classes)
@@ -131,14 +131,30 @@ def test_a_label_is_the_same_whenever_it_is_computed_and_whatever_becomes_of_the
         "disease_share": 1,
         "severity": 1,
     }
-    source = Source.checked(0, "train", "realistic", settings)
-    photograph, sample = source.photograph(0), source.sample(0)
-    source.sample(1)  # paints over the thread's planes
-    for label in (regions.lesions, regions.disc_cup, vessels.artery_vein, regions.fov, vessels.vessels) * 2:
-        mask = label(photograph)
-        assert mask.any()
-        assert np.array_equal(mask, getattr(sample, label.__name__))
-        mask.fill(0)
+    sample, backwards = generate(**settings), generate(**settings)
+    generate(1, **settings)  # paints over the thread's planes
+    masks = {name: getattr(sample, name).copy() for name in CLASSES}
+    for name in reversed(CLASSES):
+        assert masks[name].any()
+        assert np.array_equal(getattr(backwards, name), masks[name])
+        getattr(backwards, name).fill(0)
+
+
+def test_a_label_is_computed_when_it_is_first_asked_for(monkeypatch):
+    calls = []
+    monkeypatch.setitem(FIELDS, "fov", FIELDS["fov"]._replace(compute=calls.append))
+    sample = generate(size=64)
+    assert (sample.vessels.shape, len(calls)) == ((64, 64), 0)
+    assert (sample.fov, sample.fov, len(calls)) == (None, None, 1)
+    with pytest.raises(AttributeError):
+        sample.vessels = None
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda sample: pickle.loads(pickle.dumps(sample))])
+def test_a_copy_is_whole(duplicate):
+    twin, sample = duplicate(generate(size=64)), generate(size=64)
+    assert vars(twin).keys() == FIELDS.keys()
+    assert (twin.encode(), twin.record()) == (sample.encode(), sample.record())
 
 
 def test_a_label_holds_only_what_can_be_seen():

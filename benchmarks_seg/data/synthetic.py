@@ -12,7 +12,6 @@ import synth_fundus
 from benchmarks_seg.data.cases import Case, CaseSet, Labels
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.photographs import Photograph
-from synth_fundus.settings.config_file import read_settings
 
 HELD_OUT_COUNT = 20
 
@@ -48,7 +47,7 @@ class SyntheticCases:
 def config_settings(path: Path, preset: str) -> dict[str, Any]:
     """The settings in a config file, once the generator has accepted it."""
     try:
-        settings = read_settings(path)
+        settings = synth_fundus.read_settings(path)
         synth_fundus.Config.from_preset(preset, **settings)
     except synth_fundus.SettingError as error:
         raise InputError(str(error)) from error

@@ -12,9 +12,10 @@ from benchmarks_seg.formats import LANDMARKS
 from benchmarks_seg.model.placement import Probabilities
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.tasks.prediction import Prediction
-from synth_fundus.labels.pictures import LABELS, encode_grey, encode_label
+from synth_fundus import CLASSES
+from synth_fundus.files.encoding import encode_classes, encode_grey
 
-MASKS = tuple(each.name for each in fields(Prediction) if each.name in LABELS)
+MASKS = tuple(each.name for each in fields(Prediction) if each.name in CLASSES)
 FOLDERS = (*MASKS, "probability", "overlay", "landmarks")
 # Subsampled colour would grey the thin vessels.
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
@@ -28,7 +29,7 @@ def encode(found: Prediction, tasks: Collection[str], origin: str) -> dict[str, 
     files = {"overlay/{}.jpg": _jpeg(draw_findings(found.image, found, tasks))}
     for label in MASKS:
         if (classes := getattr(found, label)) is not None:
-            files[f"{label}/{{}}.png"] = encode_label(label, classes)
+            files[f"{label}/{{}}.png"] = encode_classes(classes, CLASSES[label].values())
     for name in found.probabilities:
         files[f"probability/{name}/{{}}.png"] = encode_grey(
             cast(Probabilities, found.probabilities).levels(name)

@@ -16,7 +16,7 @@ from benchmarks_seg.inputs import network_input
 from benchmarks_seg.runs.plan import Plan
 from benchmarks_seg.scoring.evaluation import Evaluation
 from benchmarks_seg.tasks.base import Lesson
-from benchmarks_seg.training.patches import photograph_count
+from benchmarks_seg.training.batches import photograph_count
 from synth_fundus.files.errors import InputError
 
 READERS = 2  # decoders release the GIL; each reader holds a full-size photograph

@@ -26,7 +26,7 @@ from benchmarks_seg.runs.loading import ScoredSet, load_data
 from benchmarks_seg.runs.plan import Options, Plan, make_plan
 from benchmarks_seg.runs.results import Outcome, collect_results
 from benchmarks_seg.runs.storage import check_folder, checkpoint_name, claim_folder, write_json
-from benchmarks_seg.training.patches import Batches
+from benchmarks_seg.training.batches import Batches
 from benchmarks_seg.training.trainer import train
 from synth_fundus.files.field import derive_fov
 from synth_fundus.files.whole import write_whole

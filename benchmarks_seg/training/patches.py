@@ -1,86 +1,33 @@
-"""Batches of augmented patches. A batch depends on its seed and its step, and on nothing else."""
+"""Cuts an augmented patch from a lesson."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 
-import albumentations as A
 import cv2
 import numpy as np
-from torch.utils.data import Dataset
 
-from benchmarks_seg.data.synthetic import SyntheticCases
 from benchmarks_seg.inputs import SURROUND, border_mode
-from benchmarks_seg.recipes import BATCH_SIZE, Experiment, TrainingRecipe
-from benchmarks_seg.tasks import TASKS
+from benchmarks_seg.recipes import TrainingRecipe
 from benchmarks_seg.tasks.base import Lesson
 from benchmarks_seg.training.augmentation import colour_augmentation
 
-# Step s draws on the synthetic photographs of lane s % LANES. Loader workers take steps in turn, so
-# if their number divides LANES, no two of them generate the same photograph.
-LANES = 8
-LANE_WINDOW = 16  # the newest photographs of a lane, from which its patches are cut
-LANE_HEAD_START = 3
 WARPED_SHARE = 0.8  # the other patches keep their pixels as sharp as a test photograph's
 ZOOM_RANGE = (0.75, 1.4)
 MAX_LOG_STRETCH = 0.15
 MAX_TILT = math.radians(20)  # of upright patches
 FOCUS_JITTER = 0.15  # of a patch's side
 
+Patch = tuple[np.ndarray, np.ndarray, np.ndarray]  # image, targets and weights, as in a lesson
 
-class Batches(Dataset):
-    """Item `step` is that step's images (N×H×W×3), targets and weights, as in Lesson, all uint8."""
 
-    def __init__(
-        self,
-        real: Sequence[Lesson],
-        synthetic: SyntheticCases,
-        experiment: Experiment,
-        recipe: TrainingRecipe,
-    ) -> None:
-        self.real, self.synthetic, self.experiment, self.recipe = real, synthetic, experiment, recipe
-        self.seed, self.task = synthetic.seed, TASKS[recipe.task]
-        self._augment: A.Compose = colour_augmentation(recipe)
-        self._lanes: list[dict[int, Lesson]] = [{} for _ in range(LANES)]
+class PatchCutter:
+    def __init__(self, recipe: TrainingRecipe) -> None:
+        self._recipe, self._augment = recipe, colour_augmentation(recipe)
 
-    def __getitem__(self, step: int) -> tuple[np.ndarray, ...]:
-        random = np.random.default_rng([self.seed, step])
+    def __call__(self, lesson: Lesson, random: np.random.Generator) -> Patch:
+        image, targets, weights = _cut_patch(lesson, self._recipe, random)
         self._augment.set_random_seed(int(random.integers(2**31)))
-        lessons = _spread(self.real, self.recipe.patches(self.experiment.real_patches), random)
-        if synthetic := self.recipe.patches(self.experiment.synthetic_patches):
-            lessons += _spread(self._synthetic_window(step), synthetic, random)
-        patches = [_cut_patch(lesson, self.recipe, random) for lesson in lessons]
-        images, targets, weights = zip(*patches, strict=True)
-        augmented = [self._augment(image=image)["image"] for image in images]
-        return np.stack(augmented), np.stack(targets), np.stack(weights)
-
-    def _synthetic_window(self, step: int) -> list[Lesson]:
-        turn, lane = divmod(step, LANES)
-        pace = self.recipe.new_photographs
-        end = _lane_length(self.experiment, self.recipe, turn)
-        indices = [place * LANES + lane for place in range(max(0, end - pace * LANE_WINDOW), end)]
-        known = self._lanes[lane]
-        self._lanes[lane] = {
-            index: known.get(index) or self.task.lesson(self.synthetic.case(index), self.recipe)
-            for index in indices
-        }
-        return list(self._lanes[lane].values())
-
-
-def photograph_count(experiment: Experiment, recipe: TrainingRecipe) -> int:
-    """A training draws on the synthetic photographs with an index under this."""
-    if not experiment.synthetic_patches:
-        return 0
-    return LANES * _lane_length(experiment, recipe, (recipe.steps - 1) // LANES)
-
-
-def _lane_length(experiment: Experiment, recipe: TrainingRecipe, turn: int) -> int:
-    return recipe.new_photographs * (LANE_HEAD_START + turn * experiment.synthetic_patches // BATCH_SIZE)
-
-
-def _spread(lessons: Sequence[Lesson], count: int, random: np.random.Generator) -> list[Lesson]:
-    """`count` lessons, none twice before every one has had its turn."""
-    return [lessons[index] for index in np.resize(random.permutation(len(lessons)), count).tolist()]
+        return self._augment(image=image)["image"], targets, weights
 
 
 def _cut_patch(lesson: Lesson, recipe: TrainingRecipe, random: np.random.Generator) -> list[np.ndarray]:

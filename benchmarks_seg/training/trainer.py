@@ -15,8 +15,8 @@ from tqdm import tqdm
 from benchmarks_seg.networks.architectures import build_network
 from benchmarks_seg.networks.checkpoint import Checkpoint, Progress
 from benchmarks_seg.networks.device import has_bfloat16, logits_of, to_device
+from benchmarks_seg.training.batches import LANES, Batches
 from benchmarks_seg.training.optimizer import Optimizer
-from benchmarks_seg.training.patches import LANES, Batches
 from synth_fundus.files.errors import InputError
 
 SAVE_EVERY_S = 15
@@ -88,10 +88,8 @@ def _loader(batches: Batches, steps: range, device: torch.device) -> DataLoader:
     """A worker for every eight cores keeps ahead of a CPU; an accelerator gets all that fit."""
     cores = os.cpu_count() or 1
     wanted = torch.get_num_threads() // 8 + 1 if device.type == "cpu" else max(1, cores - 1)
-    return DataLoader(
-        batches,
-        batch_size=None,
-        sampler=steps,
+    return batches.loader(
+        steps.start,
         num_workers=max(count for count in range(1, wanted + 1) if LANES % count == 0),
         worker_init_fn=_start_worker,
         prefetch_factor=4,

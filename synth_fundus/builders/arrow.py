@@ -1,55 +1,62 @@
 """A sample as one row of an Arrow table, with the `datasets` features that describe it."""
 
 from functools import cache
+from typing import Any
 
 import datasets
 import pyarrow as pa
 from datasets import List, Value
 
-from ..labels.pictures import LABELS, PICTURES, encode_label, encode_photograph
+from ..labels.forms import Column, Form, Mask, Parameters, Photo, Point, Table, Values
+from ..labels.table import FIELDS, PICTURES
 from ..sample import Sample
 from ..settings.config import ranged_settings
 
-FIELDS = (*PICTURES, "disc_xy", "fovea_xy", "graph", "metadata")
+COLUMNS = tuple(FIELDS)
+_PLAIN = {
+    int: Value("int64"),
+    float: Value("float64"),
+    str: Value("string"),
+    list[str]: List(Value("string")),
+}
+
+
+def features(preset: str, columns: tuple[str, ...] = COLUMNS) -> datasets.Features:
+    return datasets.Features({name: _feature(FIELDS[name].form, preset) for name in columns})
+
+
+def _feature(form: Form, preset: str) -> Any:
+    match form:
+        case Photo() | Mask():
+            return datasets.Image()
+        case Point():
+            return List(Value("float64"), length=2)
+        case Table(columns):
+            return {name: List(_cell(column)) for name, column in columns.items()}
+        case Values(types):
+            return _value(types, preset)
+
+
+def _cell(column: Column) -> Any:
+    return Value(column.dtype)
+
+
+def _value(kind: Any, preset: str) -> Any:
+    if kind is Parameters:
+        kind = dict.fromkeys(ranged_settings(preset), float)
+    if isinstance(kind, dict):
+        return {name: _value(member, preset) for name, member in kind.items()}
+    return _PLAIN[kind]
 
 
 @cache
-def features(preset: str) -> datasets.Features:
-    return datasets.Features(
-        {
-            **{name: datasets.Image() for name in PICTURES},
-            "disc_xy": List(Value("float64"), length=2),
-            "fovea_xy": List(Value("float64"), length=2),
-            "graph": {
-                **{name: List(Value("float32")) for name in ("x", "y", "radius")},
-                "parent": List(Value("int32")),
-                "kind": List(Value("uint8")),
-                "visible": List(Value("bool")),
-            },
-            "metadata": {
-                **{name: Value("int64") for name in ("seed", "index", "generator_version")},
-                **{name: Value("string") for name in ("split", "preset", "label_style", "eye", "centre")},
-                "conditions": List(Value("string")),
-                "um_per_pixel": Value("float64"),
-                "parameters": {name: Value("float64") for name in ranged_settings(preset)},
-            },
-        }
-    )
+def schema(preset: str, columns: tuple[str, ...] = COLUMNS) -> pa.Schema:
+    return features(preset, columns).arrow_schema
 
 
-def features_of(preset: str, fields: tuple[str, ...]) -> datasets.Features:
-    return datasets.Features({name: features(preset)[name] for name in fields})
-
-
-@cache
-def schema(preset: str, fields: tuple[str, ...] = FIELDS) -> pa.Schema:
-    return features_of(preset, fields).arrow_schema
-
-
-def to_row(sample: Sample, compress: bool, fields: tuple[str, ...] = FIELDS) -> pa.Table:
+def to_row(sample: Sample, compress: bool, columns: tuple[str, ...] = COLUMNS) -> pa.Table:
     """`compress` is for rows that will be stored; it costs as much as making the sample."""
-    row = {name: getattr(sample, name) for name in fields}
-    if "image" in row:
-        row["image"] = {"bytes": encode_photograph(sample.image, compress)}
-    row |= {label: {"bytes": encode_label(label, row[label])} for label in LABELS if label in row}
-    return pa.Table.from_pylist([row], schema(sample.metadata["preset"], fields))
+    row = {name: getattr(sample, name) for name in columns}
+    for name in row.keys() & PICTURES:
+        row[name] = {"bytes": FIELDS[name].form.encode(row[name], compress=compress)}
+    return pa.Table.from_pylist([row], schema(sample.metadata["preset"], columns))

@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 import wrapt
 
-# What fills a graph up to the largest of its batch. No real node is of kind 0.
-GRAPH_PADDING = {"x": 0, "y": 0, "radius": 0, "parent": -1, "kind": 0, "visible": False}
+from ..labels.forms import Table
+from ..labels.table import fields_of
+
+_TABLES = fields_of(Table).values()
 _METADATA_KEYS = {"conditions", "generator_version", "um_per_pixel"}
 
 
@@ -33,17 +35,20 @@ def _collate(
 ) -> Any:
     rows = args[0] if args else kwargs["batch"]
     keys = rows[0].keys() if type(rows[0]) is dict else set()
-    if keys == GRAPH_PADDING.keys():
-        nodes = max(len(row["x"]) for row in rows)
-        return original([_padded(row, nodes) for row in rows], **kwargs)
+    for table in _TABLES:
+        if keys == table.columns.keys():
+            longest = max(len(column) for row in rows for column in row.values())
+            return original([_padded(row, table, longest) for row in rows], **kwargs)
     if keys >= _METADATA_KEYS:
         conditions = [[str(name) for name in row["conditions"]] for row in rows]
         return original([row | {"conditions": ""} for row in rows], **kwargs) | {"conditions": conditions}
     return original(*args, **kwargs)
 
 
-def _padded(graph: dict[str, Any], nodes: int) -> dict[str, np.ndarray]:
+def _padded(row: dict[str, Any], table: Table, longest: int) -> dict[str, np.ndarray]:
     return {
-        key: np.pad(np.asarray(column), (0, nodes - len(column)), constant_values=GRAPH_PADDING[key])
-        for key, column in graph.items()
+        key: np.pad(
+            np.asarray(column), (0, longest - len(column)), constant_values=table.columns[key].padding
+        )
+        for key, column in row.items()
     }

@@ -11,7 +11,7 @@ from ..files.claims import FolderInUseError, check_resumable, claim
 from ..files.formats import StoredFormat
 from ..files.whole import write_whole
 from ..generator import Source
-from ..labels.pictures import LABELS
+from ..labels.table import CLASSES
 from ..settings.checks import SettingError, check_choice, check_integer
 from ..version import LAST_PACKAGE_OF_GENERATOR
 from . import nnunet_ids
@@ -45,7 +45,7 @@ def export(
     count = check_integer("count", count, 1, MAX_COUNT)
     identity = {"format": check_choice("format", format, FORMATS)}
     if format in ONE_LABEL_LAYOUTS:
-        label = identity["label"] = check_choice("label", label or "vessels", LABELS)
+        label = identity["label"] = check_choice("label", label or "vessels", CLASSES)
     elif label is not None:
         raise SettingError(f"format {format} holds every label: leave --label out")
     identity = EXPORT.stamped(identity | source.identity())

@@ -17,7 +17,7 @@ from ..settings.config import SPLITS
 from ..settings.presets import PRESETS
 from ..version import GENERATOR_VERSION
 from ..workers.threads import ordered_map, usable_cores
-from .arrow import FIELDS, features_of, to_row
+from .arrow import COLUMNS, features, to_row
 from .collation import ImportingText
 from .datasets_hook import NAME
 
@@ -54,10 +54,10 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
         settings = {name: keywords.pop(name) for name in list(keywords) if name not in _BUILDER_ARGUMENTS}
         self._source = Source.checked(seed, "train", named[0], settings)
         self._counts = _check_counts(num_samples)
-        self._columns = FIELDS if columns is None else _check_columns(columns)
+        self._columns = COLUMNS if columns is None else _check_columns(columns)
         self._storing, self._threads = False, 1
-        features = keywords.get("features") or features_of(named[0], self._columns)
-        key = Hasher.hash(repr((self._source.identity(), self._counts, features)))
+        chosen = keywords.get("features") or features(named[0], self._columns)
+        key = Hasher.hash(repr((self._source.identity(), self._counts, chosen)))
         keywords |= {"dataset_name": NAME, "config_name": named[0], "config_id": f"{named[0]}-{key}"}
         super().__init__(**keywords)
 
@@ -79,7 +79,7 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
     def _info(self) -> datasets.DatasetInfo:
         return datasets.DatasetInfo(
             description=ImportingText("Synthetic retinal photographs with exact labels."),
-            features=features_of(self._source.preset, self._columns).copy(),
+            features=features(self._source.preset, self._columns),
             license="MIT",
         )
 
@@ -93,7 +93,7 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
 
     def _generate_tables(self, source: Source, shards: list[range]) -> Iterator[tuple[int, pa.Table]]:
         def row(index: int) -> tuple[int, pa.Table]:
-            return index, to_row(source.sample(index), compress=self._storing, fields=self._columns)
+            return index, to_row(source.sample(index), compress=self._storing, columns=self._columns)
 
         return ordered_map(row, chain.from_iterable(shards), self._threads)
 
@@ -101,8 +101,8 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
 def _check_columns(columns: str | Iterable[str]) -> tuple[str, ...]:
     names = list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
     if not names:
-        raise SettingError(f"columns is empty: leave it out, or choose from {', '.join(FIELDS)}")
-    return tuple(dict.fromkeys(check_choice("a name in columns", name, FIELDS) for name in names))
+        raise SettingError(f"columns is empty: leave it out, or choose from {', '.join(COLUMNS)}")
+    return tuple(dict.fromkeys(check_choice("a name in columns", name, COLUMNS) for name in names))
 
 
 def _check_counts(num_samples: int | Mapping[str, int]) -> dict[str, int]:

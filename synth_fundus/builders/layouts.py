@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from ..files.encoding import encode_grey, encode_photograph
 from ..files.whole import write_whole
-from ..labels.pictures import LABELS, PICTURES, encode_grey, encode_label, encode_photograph
+from ..labels.table import CLASSES, FIELDS, FILE_NAMES
 from ..sample import Sample
 
 DESCRIPTION = "dataset.json"
@@ -28,7 +29,7 @@ class Layout(Protocol):
 
 class FolderLayout:
     def paths(self, index: int) -> list[str]:
-        return [*(f"{name}/{index:06d}.png" for name in PICTURES), f"graph/{index:06d}.npz"]
+        return [f"{name}/{index:06d}{FIELDS[name].form.suffix}" for name in FILE_NAMES]
 
     def encode(self, sample: Sample) -> Iterable[bytes]:
         return sample.encode().values()
@@ -76,7 +77,7 @@ class MmsegLayout:
         return [f"img_dir/{index:06d}.png", f"ann_dir/{index:06d}.png"]
 
     def encode(self, sample: Sample) -> Iterable[bytes]:
-        return encode_photograph(sample.image), encode_label(self.label, getattr(sample, self.label))
+        return encode_photograph(sample.image), FIELDS[self.label].form.encode(getattr(sample, self.label))
 
     @contextmanager
     def filling(self, folder: Path) -> Iterator[None]:
@@ -86,7 +87,7 @@ class MmsegLayout:
             "img_suffix": ".png",
             "seg_map_suffix": ".png",
             "reduce_zero_label": False,
-            "metainfo": {"classes": _classes(self.label), "palette": list(LABELS[self.label].values())},
+            "metainfo": {"classes": _classes(self.label), "palette": list(CLASSES[self.label].values())},
         }
         yield
         if not _read_description(folder / DESCRIPTION):
@@ -95,7 +96,7 @@ class MmsegLayout:
 
 def _classes(label: str) -> list[str]:
     """Both trainers call class 0 the background."""
-    return ["background", *list(LABELS[label])[1:]]
+    return ["background", *list(CLASSES[label])[1:]]
 
 
 def _read_description(path: Path) -> dict[str, Any]:

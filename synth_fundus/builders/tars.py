@@ -13,12 +13,12 @@ from tqdm import tqdm
 
 from ..files.whole import whole_file
 from ..generator import Source
-from ..sample import FILE_NAMES
+from ..labels.table import FILE_NAMES
 from ..workers.threads import ordered_map
 
 SHARD_PIXELS = 66_000_000  # 200 samples, or 90 MB, at the default size
 MAX_SHARD_SAMPLES = 1000
-SUFFIXES = (*FILE_NAMES, "json")
+SUFFIXES = (*FILE_NAMES.values(), "json")
 
 
 def fill_tars(source: Source, folder: Path, count: int, workers: int) -> int:

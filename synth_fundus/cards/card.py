@@ -13,6 +13,7 @@ from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 
 from ..files.markdown import Markup, plain, table
+from ..labels.table import FIELDS
 from ..settings.config import Config
 from .figures import FIGURES
 from .statistics import class_table, colour_table, trait_table
@@ -28,19 +29,6 @@ configs:
 This release is unfinished. Run the same `synth-fundus build` or `publish` command to finish it.
 """
 PROJECT = "The synth_fundus authors"
-MEANINGS = {
-    "image": "the photograph, RGB",
-    "vessels": "visible vessels",
-    "fov": "the field of view",
-    "artery_vein": "the same vessels, by kind",
-    "disc_cup": "the optic disc",
-    "lesions": "lesions, by kind",
-    "disc_xy": "centre of the disc, (x, y) in pixels; may lie outside the frame",
-    "fovea_xy": "centre of the fovea, (x, y) in pixels; may lie outside the frame",
-    "graph": "both vessel trees, by node: `x`, `y` and `radius` in pixels, `parent` (-1 for a root), "
-    "`kind` (1 artery, 2 vein) and `visible`",
-    "metadata": "seed, split, index, eye, `conditions`, `um_per_pixel`, and the drawn `parameters`",
-}
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _SIZE_CATEGORIES = {10**3: "n<1K", 10**4: "1K<n<10K", 10**5: "10K<n<100K", 10**6: "100K<n<1M"}
 
@@ -55,7 +43,7 @@ def card_text(manifest: dict[str, Any], schema: pa.Schema) -> str:
         (split, f"{_total(shards, 'samples'):,}", len(shards), f"{_total(shards, 'bytes') / 1e6:,.1f}")
         for split, shards in splits.items()
     ]
-    field_rows = [(Markup(f"`{name}`"), Markup(MEANINGS[name])) for name in schema.names]
+    field_rows = [(Markup(f"`{name}`"), Markup(FIELDS[name].meaning)) for name in schema.names]
     statistics = (class_table(counts, recipe["labels"]), trait_table(counts), colour_table(counts))
     return Template(files(__package__).joinpath("card.md").read_text("utf-8")).substitute(
         {key: recipe[key] for key in ("name", "version", "license", "seed", "preset")},

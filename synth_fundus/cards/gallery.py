@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from PIL import Image
 
-from ..labels.pictures import panel, tile
+from ..labels.panels import panel, tile
 
 GALLERY_SAMPLES, COLUMNS, TILE_PX = 6, 2, 300
 

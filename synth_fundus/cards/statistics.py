@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from ..files.markdown import Markup, table
-from ..labels.pictures import LABELS
+from ..labels.table import CLASSES
 from ..sample import Sample
 
 CHANNELS = ("red", "green", "blue")
@@ -25,9 +25,9 @@ def tally(sample: Sample, labels: Collection[str]) -> dict[str, int]:
     for number, channel in enumerate(CHANNELS):
         histogram = cv2.calcHist([sample.image], [number], sample.fov, [256], [0, 256]).ravel().astype(int)
         counts |= {f"sum/{channel}": histogram @ _LEVELS, f"squares/{channel}": histogram @ _LEVELS**2}
-    for label in LABELS.keys() & labels:
+    for label in CLASSES.keys() & labels:
         classes = getattr(sample, label)
-        for index, name in enumerate(list(LABELS[label])[1 : int(classes.max()) + 1], start=1):
+        for index, name in enumerate(list(CLASSES[label])[1 : int(classes.max()) + 1], start=1):
             if pixels := np.count_nonzero(classes == index):
                 counts |= {f"pixels/{label}/{name}": pixels, f"samples/{label}/{name}": 1}
     return {key: int(count) for key, count in counts.items()}
@@ -44,9 +44,9 @@ def class_table(counts: Counter[str], labels: Collection[str]) -> str:
             _share(counts[f"pixels/{label}/{name}"], counts["pixels/all"]),
             _share(counts[f"samples/{label}/{name}"], counts["samples/all"]),
         )
-        for label in LABELS
+        for label in CLASSES
         if label in labels
-        for index, name in list(enumerate(LABELS[label]))[1:]
+        for index, name in list(enumerate(CLASSES[label]))[1:]
     ]
     return table(("field", "index", "class", "of all pixels", "photographs with it"), rows) if rows else ""
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..files.encoding import encode_photograph
 from ..files.whole import write_whole
-from ..labels.pictures import encode_photograph
 from ..settings.config import Config
 from ..settings.config_file import settings_text
 from .comparison import comparison_sheet

@@ -6,7 +6,7 @@ A `key` seeds the textures of its owner, which `keys.py` lists.
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .camera import Camera
 from .eye import Disc
@@ -21,6 +21,7 @@ class Choices(NamedTuple):
     eye: str  # left or right
     centre: str  # macula or disc
     drawn: Mapping[str, float]  # the value of each ranged setting of the preset
+    identity: Mapping[str, Any] = {}  # the seed, index and so on, for the metadata
 
 
 class Scene(NamedTuple):

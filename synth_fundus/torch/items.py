@@ -8,13 +8,14 @@ import numpy as np
 import torch
 from torchvision import tv_tensors
 
-from ..labels.pictures import LABELS
+from ..labels.forms import Point
+from ..labels.table import CLASSES, fields_of
 from ..sample import Sample
 from ..settings.checks import SettingError, check_choice
 from . import pipelines
 from .alignment import parts_image_from_labels
 
-LANDMARKS = ("disc_xy", "fovea_xy")
+LANDMARKS = tuple(fields_of(Point))
 Target = str | Sequence[str]
 Item = tuple[Any, Any]
 
@@ -30,8 +31,8 @@ class ItemMaker:
     def __init__(self, target: Target, transforms: Callable[..., Any] | None, size: tuple[int, int]) -> None:
         self._several = isinstance(target, list | tuple) and len(target) > 0
         names = target if self._several else [target]
-        self._names = [check_choice("target", name, (*LABELS, *LANDMARKS)) for name in names]
-        self.labels = [name for name in self._names if name in LABELS]
+        self._names = [check_choice("target", name, (*CLASSES, *LANDMARKS)) for name in names]
+        self.labels = [name for name in self._names if name in CLASSES]
         self._landmarks = [name for name in self._names if name in LANDMARKS]
         self.transforms = transforms
         if transforms is not None:

@@ -1,6 +1,7 @@
 """Batches with an exact count of a user's items and of ours."""
 
 import itertools
+import operator
 from collections.abc import Iterator, Sized
 from numbers import Real
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 from torch.utils.data import DataLoader, Dataset, IterableDataset, default_collate
 
-from ..labels.pictures import LABELS
+from ..labels.table import CLASSES
 from ..settings.checks import SettingError, check_integer
 from .images import SynthFundus
 from .matching import Matcher, Rules
@@ -29,6 +30,7 @@ def mixed_loader(
     seed: int = 0,
     mask_value: float | None = None,
     check_images: bool = True,
+    match: bool = True,
     **loader_options: Any,
 ) -> DataLoader:
     """A DataLoader whose every batch is `real_per_batch` items of `real`, then `synthetic_per_batch` of ours.
@@ -38,6 +40,7 @@ def mixed_loader(
 
     Our masks take the form of the real ones, and `mask_value` for a marked pixel; by default that is read
     from the real masks. With `check_images`, float images on different scales are refused.
+    Without `match`, the items of both data sets go into a batch as they are. Either count may be 0.
     """
     for option in sorted(
         {"batch_size", "shuffle", "sampler", "batch_sampler", "drop_last"} & set(loader_options)
@@ -48,15 +51,17 @@ def mixed_loader(
         raise SettingError(f"mask_value must be a number above 0, such as 1 or 255, not {mask_value!r}")
     synthetic = SynthPatches(seed=seed) if synthetic is None else synthetic
     parts = (
-        (real, check_integer("real_per_batch", real_per_batch, 1)),
-        (synthetic, check_integer("synthetic_per_batch", synthetic_per_batch, 1)),
+        (real, check_integer("real_per_batch", real_per_batch)),
+        (synthetic, check_integer("synthetic_per_batch", synthetic_per_batch)),
     )
-    if isinstance(real, Sized) and len(real) == 0:
+    if not (real_per_batch or (synthetic_per_batch and steps)):
+        raise SettingError("with real_per_batch=0, give synthetic_per_batch and steps, each 1 or more")
+    if real_per_batch and isinstance(real, Sized) and len(real) == 0:
         raise SettingError("the real data set is empty: check where it looks for its files")
     if steps is None and not isinstance(real, Sized):
         raise SettingError("the real data set has no length: say how many batches make an epoch with steps")
     labels = synthetic._make_item.labels if isinstance(synthetic, SynthPatches | SynthFundus) else []
-    rules = Rules(mask_value, check_images, {name: len(LABELS[name]) for name in labels})
+    rules = Rules(mask_value, check_images, {name: len(CLASSES[name]) for name in labels}) if match else None
     batches = _MixedBatches(parts, None if steps is None else check_integer("steps", steps, 1), seed, rules)
     loader_options.setdefault("collate_fn", default_collate)
     loader = DataLoader(batches, batch_size=None, **loader_options)
@@ -68,7 +73,11 @@ class _MixedBatches(SharedStream):
     """Yields each batch as a list of items."""
 
     def __init__(
-        self, parts: tuple[tuple[Any, int], tuple[Any, int]], steps: int | None, seed: int, rules: Rules
+        self,
+        parts: tuple[tuple[Any, int], tuple[Any, int]],
+        steps: int | None,
+        seed: int,
+        rules: Rules | None,
     ) -> None:
         super().__init__()
         self._parts, self._steps, self._seed, self._rules = parts, steps, seed, rules
@@ -89,7 +98,9 @@ class _MixedBatches(SharedStream):
             else _Shuffled(dataset, count, (self._seed, part))
             for part, (dataset, count) in enumerate(self._parts)
         )
-        join, before = Matcher(self._rules, real.scout, synthetic.scout), turn.epoch * total
+        mixes = all(count for _, count in self._parts)
+        join = Matcher(self._rules, real.scout, synthetic.scout) if self._rules and mixes else operator.add
+        before = turn.epoch * total
         return (join(real.batch(before + number), synthetic.batch(before + number)) for number in numbers)
 
 

@@ -8,7 +8,7 @@ from benchmarks_seg.data.synthetic import SyntheticCases
 from benchmarks_seg.runs.plan import Options, make_plan
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.tasks.base import Truth
-from benchmarks_seg.training.patches import Batches
+from benchmarks_seg.training.batches import Batches
 from synth_fundus.files.errors import InputError
 
 IDRID = "IDRiD/C. Localization"
@@ -141,7 +141,10 @@ def test_upright_patches_keep_the_fovea_beside_the_disc():
     profile = TASKS["landmarks"].profiles["standard"]
     settings = {**profile.settings, "centre": "macula", "field_deg": 60}
     synthetic = SyntheticCases(TASKS["landmarks"].label_of, settings=settings)
-    _, targets, _ = Batches([], synthetic, profile.experiments[0], profile.recipe)[0]
+    _, targets, _ = (
+        part.numpy()
+        for part in next(iter(Batches([], synthetic, profile.experiments[0], profile.recipe).loader()))
+    )
     assert len(targets) == profile.recipe.batch_size
     for spots in targets:
         disc, fovea = (np.array(cv2.minMaxLoc(spots[..., place].copy())[3]) for place in (0, 1))

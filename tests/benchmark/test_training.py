@@ -15,7 +15,7 @@ from benchmarks_seg.networks.inference import logit_maps
 from benchmarks_seg.recipes import Experiment, TrainingRecipe
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.training import trainer
-from benchmarks_seg.training.patches import Batches
+from benchmarks_seg.training.batches import Batches, photograph_count
 from synth_fundus import generate
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.photographs import Photograph
@@ -62,10 +62,15 @@ def test_input_hardly_depends_on_resolution_or_exposure(case):
     assert plain[case.labels.values].mean() < NEUTRAL - 20
 
 
+def batch_at(step, batches):
+    return [part.numpy() for part in next(iter(batches.loader(step)))]
+
+
 def test_labels_move_with_their_patches(case):
-    images, vessels, fov = Batches(
+    batches = Batches(
         [VESSELS.lesson(case, RECIPE)], SyntheticCases(VESSELS.label_of), Experiment("real", 0), RECIPE
-    )[0]
+    )
+    images, vessels, fov = batch_at(0, batches)
     assert images.shape == (32, 128, 128, 3)
     for green, label, inside in zip(images[..., 1], vessels, fov > 0, strict=True):
         assert np.corrcoef(green[inside], label[inside])[0, 1] < -0.6
@@ -80,19 +85,18 @@ def test_mixed_batch_is_half_real_and_depends_on_seed_and_step_alone(case, monke
     unlabelled = VESSELS.lesson(replace(case, labels=Labels(np.zeros_like(case.fov))), RECIPE)
 
     def batches(seed):
-        return Batches(
-            [unlabelled], SyntheticCases(VESSELS.label_of, seed=seed), Experiment("mixed", 16), RECIPE
-        )
+        synthetic = SyntheticCases(VESSELS.label_of, settings={"size": 100}, seed=seed)
+        return Batches([unlabelled], synthetic, Experiment("mixed", 16), replace(RECIPE, steps=17))
 
-    used = batches(0)
-    earlier = [used[step] for step in (0, 8)]
-    batch = used[16]
+    first, *_, last = ([part.numpy() for part in batch] for batch in batches(0).loader())
     assert len(asked) == len({key[:4] for key in asked})
+    assert max(key[1] for key in asked) < photograph_count(Experiment("mixed", 16), batches(0).recipe)
     assert {(split, settings["label_style"]) for _, _, split, _, settings in asked} == {("train", "traced")}
-    assert batch[1].any(axis=(1, 2)).tolist() == [False] * 16 + [True] * 16
-    assert all(map(np.array_equal, batch, batches(0)[16]))
-    assert not np.array_equal(earlier[0][0], earlier[1][0])
-    assert not np.array_equal(earlier[0][0], batches(1)[0][0])
+    assert last[1].any(axis=(1, 2)).tolist() == [False] * 16 + [True] * 16
+    assert all(map(np.array_equal, last, batch_at(16, batches(0))))
+    assert np.array_equal(last[0], list(batches(0).loader(13, num_workers=2))[-1][0])
+    assert not np.array_equal(first[0], last[0])
+    assert not np.array_equal(first[0], batch_at(0, batches(1))[0])
 
 
 @pytest.mark.parametrize(("profile", "network"), [("standard", "default"), ("paper", "paper-small")])

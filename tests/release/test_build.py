@@ -15,7 +15,7 @@ from filelock import FileLock
 from synth_fundus import generate
 from synth_fundus.builders.release import build as building
 from synth_fundus.builders.release import documents
-from synth_fundus.labels.pictures import PICTURES
+from synth_fundus.labels.table import PICTURES
 from synth_fundus.workers import processes
 
 BUILD = ("-m", "synth_fundus", "build", "recipe.toml", "out", "--workers", "2")

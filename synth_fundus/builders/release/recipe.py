@@ -16,12 +16,12 @@ from ...settings.checks import MAX_INTEGER, SettingError, check_choice, check_in
 from ...settings.config import SETTINGS, SPLITS, Config
 from ...settings.config_file import read_settings, read_toml
 from ...version import GENERATOR_VERSION, LAST_PACKAGE_OF_GENERATOR, __version__
-from ..arrow import FIELDS
+from ..arrow import COLUMNS
 
 RECIPE_FORMAT = StoredFormat("a recipe", SettingError, "correct it", by_hand=True)
 CARD_KEYS = ("name", "version", "description", "authors", "license")  # no shard depends on these
 FIRST_GENERATOR_WITH_BUILD = 2
-OPTIONAL_FIELDS = tuple(name for name in FIELDS if name not in ("image", "metadata"))
+OPTIONAL_FIELDS = tuple(name for name in COLUMNS if name not in ("image", "metadata"))
 MAX_SAMPLES = 1_000_000  # of a split
 MAX_SHARDS = 9_000  # the Hub takes 10,000 files a folder
 SHARD_PIXELS = 66_000_000  # 200 samples, or 90 MB, at the default size

@@ -17,7 +17,7 @@ from PIL import Image
 
 from ... import version
 from ...cards.statistics import tally
-from ...labels.pictures import PICTURES
+from ...labels.table import PICTURES
 from ...workers.processes import WorkerError
 from ..arrow import schema, to_row
 from .manifest import Entry, file_entry
@@ -67,7 +67,7 @@ def make_shard(recipe: Recipe, shard: Shard, scratch: Path) -> tuple[Path, Entry
             if name in PICTURES:
                 pixels.update(np.ascontiguousarray(getattr(sample, name)).data)
         counts.update(tally(sample, recipe.labels))
-        return to_row(sample, compress=True, fields=recipe.columns)
+        return to_row(sample, compress=True, columns=recipe.columns)
 
     options = {"use_dictionary": False, "write_statistics": False, "write_page_index": True}
     with (

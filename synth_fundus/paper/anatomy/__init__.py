@@ -25,7 +25,7 @@ UNIT_PX = WIDTH_PX / UNITS_PER_WIDTH
 
 
 def draw_scene(config: Config, choices: Choices, stream: Stream) -> tuple[Scene, PaperTissue]:
-    eye, centre, drawn = choices
+    eye, centre, drawn, _ = choices
     place = stream.branch("layout")
     play = WIDTH_PX / 30
     landmarks = Landmarks(
