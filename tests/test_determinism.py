@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,12 +9,17 @@ from synth_fundus import GENERATOR_VERSION, generate
 from synth_fundus.settings.config import SETTINGS
 
 DIGEST_SCRIPT = Path(__file__).with_name("digest.py")
-# When this fails, pixels have changed: raise GENERATOR_VERSION and put its digest here.
-GOLDEN = {2: "b5cd685cb8fabaadbeb4514f7e2bec10ff30bf7e50b3f19cb1dc056a3811a9c8"}
+# When this fails, pixels have changed: raise GENERATOR_VERSION and put its digests here.
+GOLDEN = {
+    3: {
+        "paper": "59c3af8a1212337c6c07a46e7cd21d9c139186bc22b90632647e9565793c9183",
+        "others": "137330b2867271a42f26b378c7b3dd657ebf3469972b0bf2eee16a45eacc0635",
+    }
+}
 
 
 def test_pixels_are_those_of_this_generator_version(python):
-    assert python(DIGEST_SCRIPT).stdout.strip() == GOLDEN[GENERATOR_VERSION]
+    assert json.loads(python(DIGEST_SCRIPT).stdout) == GOLDEN[GENERATOR_VERSION]
 
 
 def test_same_bytes_without_vector_extensions_and_within_bounds(python, tmp_path):
@@ -27,7 +33,7 @@ def test_same_bytes_without_vector_extensions_and_within_bounds(python, tmp_path
         "JSIMD_FORCENONE": "1",
         "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA",
     }
-    assert python(DIGEST_SCRIPT, **plain_cpu).stdout.strip() == GOLDEN[GENERATOR_VERSION]
+    assert json.loads(python(DIGEST_SCRIPT, **plain_cpu).stdout) == GOLDEN[GENERATOR_VERSION]
 
 
 def test_order_and_threads_do_not_matter():

@@ -159,5 +159,4 @@ def test_equation_9_and_fading_tips_on_a_connected_graph(eyes):
         half_pixels = 2 * cv2.arcLength(branch.xy[1:].astype(np.float32), closed=False)
         width = 2 * graph.radius[nodes] / PIXEL_MM
         assert (width[0], width[-1]) == pytest.approx((alpha * half_pixels / 565 + d, d), abs=1e-3)
-        assert (np.diff(opacity[nodes]) <= 0).all()
-        assert opacity[nodes][-1] < opacity.max() / 2
+        assert opacity[nodes] == pytest.approx((10 + 20 * width) / 255)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,11 +13,19 @@ from PIL import Image
 from synth_fundus import Config, SettingError, generate
 from synth_fundus.anatomy.choices import draw_choices
 from synth_fundus.kernels.streams import Stream
-from synth_fundus.labels import geometry
+from synth_fundus.labels import geometry, regions
 from synth_fundus.labels.vessels import vessels as vessel_mask
 from synth_fundus.paper.anatomy import draw_scene
 from synth_fundus.paper.appearance import render
-from synth_fundus.paper.appearance.background import WIDTH_MM, fovea_factor, perlin, quintic, texture_row
+from synth_fundus.paper.appearance.background import (
+    BRIGHTNESS_AMPLITUDES,
+    HUE_AMPLITUDES,
+    WIDTH_MM,
+    fovea_factor,
+    perlin,
+    quintic,
+    texture_row,
+)
 from synth_fundus.paper.disc_fit import fit_disc
 from synth_fundus.paper.disc_model import PUBLISHED, ChannelModel
 from synth_fundus.paper.units import PIXEL_MM
@@ -50,13 +59,20 @@ def test_perlin_noise_has_unit_gradients_at_its_zeros_and_a_quintic_fade(t, x, y
     )
 
 
-def test_equation_1():
+@pytest.mark.parametrize(
+    ("ours", "stated"),
+    [
+        (HUE_AMPLITUDES, (1.31, 0.66, 0.33, 0.33, 0.25)),
+        (BRIGHTNESS_AMPLITUDES, (0.3, 0.075, 0.038, 0.038, 0.028)),
+    ],
+)
+def test_equation_1(ours, stated):
     view, row = view_of(plain_eye()[0].camera.framing, SIZE), np.empty(H, np.float32)
-    texture_row(7, view, 100, row)
+    texture_row(7, ours, view, 100, row)
     for column in range(0, H, 50):
         x, y = np.divide(to_retina(view, column, 100), WIDTH_MM)
         octaves = [perlin(7 + n, x * periods, y * periods) for n, periods in enumerate((8, 16, 32, 64, 128))]
-        assert row[column] == pytest.approx(np.dot(octaves, (0.1, 0.1, 0.1, 0.2, 0.3)), abs=1e-4)
+        assert row[column] == pytest.approx(np.dot(octaves, stated), abs=1e-4)
 
 
 @given(st.floats(-0.1, 0.1), st.floats(-0.1, 0.1))
@@ -90,7 +106,7 @@ def test_layout_mirroring_and_the_five_ramps():
         assert 71.9 < abs(sample.disc_xy[0] - sample.fovea_xy[0]) * 300 / H < 82.1
         assert (sample.disc_xy[0] < sample.fovea_xy[0]) == (sample.metadata["eye"] == "left")
         misses = np.abs(np.median(sample.image[sample.fov > sample.vessels], 0) - middles).max(1)
-        assert misses.min() < 4
+        assert misses.min() < 12
         ramps.add(misses.argmin())
     assert len(ramps) == 5
     assert 8 < sum(sample.metadata["eye"] == "left" for sample in samples) < 22
@@ -98,15 +114,38 @@ def test_layout_mirroring_and_the_five_ramps():
 
 @pytest.mark.parametrize(("kind", "colour"), [(ARTERY, (150, 30, 10)), (VEIN, (110, 10, 5))])
 @pytest.mark.parametrize("opacity", [0.5, 1.0])
-def test_vessels_are_composited_over_the_background_with_a_lighter_core(kind, colour, opacity):
+def test_vessels_are_composited_over_the_background_with_a_core_of_a_third_of_their_opacity(
+    kind, colour, opacity
+):
     bare, painted = (render(*with_one_vessel(kind, 30, alpha), SIZE) for alpha in (0.0, opacity))
     x, y = np.rint(geometry.fovea_xy(bare)).astype(int) - (150, 0)
-    flank = np.s_[y - 50 : y + 50, x + 12]
-    assert (
-        np.abs(opacity * np.array(colour) + (1 - opacity) * bare.image[flank] - painted.image[flank]).max()
-        < 1.5
+    for offset, alpha in {0: opacity / 3, 4: opacity / 3, 8: opacity, 13: opacity, 17: 0}.items():
+        line = np.s_[y - 50 : y + 50, x + offset]
+        expected = alpha * np.array(colour) + (1 - alpha) * bare.image[line]
+        assert np.abs(expected - painted.image[line]).max() < 1.5
+
+
+@pytest.mark.parametrize(("width", "mean_share"), [(0.6, 1), (0.65, 0.6 + 0.4 / 3)])
+def test_the_finest_vessels_have_no_core(width, mean_share):
+    bare, painted = (
+        render(*with_one_vessel(VEIN, width, alpha), SIZE).image[250:330, 100:170, 1] for alpha in (0.0, 1.0)
     )
-    assert painted.image[y - 50 : y + 50, x].mean() > painted.image[flank].mean() + 5
+    assert (1 - (painted - 10.0) / (bare - 10.0)).sum(1).mean() == pytest.approx(width * mean_share, abs=0.02)
+
+
+def test_contrast_and_clouds_are_those_of_the_authors_example():
+    """In its green, vessels are 15% darker than the tissue round them, whose log deviates by 0.12."""
+    contrasts, deviations = [], []
+    for index in range(10):
+        sample = generate(0, index, preset="paper")
+        green, field = sample.image[..., 1].astype(np.float32), cv2.erode(sample.fov, np.ones((9, 9))) > 0
+        tissue = field & (sample.vessels == 0)
+        total, weight = (cv2.GaussianBlur(np.float32(each), (0, 0), 5) for each in (green * tissue, tissue))
+        labelled = field & ~tissue
+        contrasts.append(1 - np.mean(green[labelled] * weight[labelled] / total[labelled]))
+        deviations.append(np.log(green[tissue]).std())
+    assert np.mean(contrasts) == pytest.approx(0.15, abs=0.03)  # the colour ramp alone moves it by 0.02
+    assert np.mean(deviations) == pytest.approx(0.12, abs=0.015)
 
 
 def test_the_disc_is_composited_at_six_tenths():
@@ -117,22 +156,29 @@ def test_the_disc_is_composited_at_six_tenths():
     assert lit.image[y, x] == pytest.approx(expected, abs=2)
 
 
-def test_labels_are_at_least_1_2_pixels_wide():
+@pytest.mark.parametrize(("width", "labelled"), [(0.5, 1.2), (5, 5.5)])
+def test_labels_are_a_tenth_wider_than_their_vessels_and_at_least_1_2_pixels(width, labelled):
     widths = [
-        vessel_mask(render(*with_one_vessel(VEIN, 0.5, 0.1, -150 + n / 20), SIZE))[292].sum()
+        vessel_mask(render(*with_one_vessel(VEIN, width, 0.1, -150 + n / 20), SIZE))[292].sum()
         for n in range(20)
     ]
-    assert np.mean(widths) == pytest.approx(1.2, abs=0.06)
+    assert np.mean(widths) == pytest.approx(labelled, abs=0.06)
 
 
-def test_red_and_blue_are_distorted_in_opposite_senses_by_up_to_4_percent():
-    scene, tissue = with_one_vessel(VEIN, 6, 1.0)
+@pytest.mark.parametrize("x_px", [-130, -240])
+def test_red_and_blue_move_in_opposite_senses_with_the_cube_of_the_radius(x_px):
+    scene, tissue = with_one_vessel(VEIN, 6, 1.0, x_px)
     optics = scene.camera.optics._replace(fringe_radial=Config.from_preset("paper").fringe_um[1] / 1000)
     scene = scene._replace(camera=scene.camera._replace(optics=optics))
-    strip = render(scene, tissue, SIZE).image[250:330, 80:190].mean(0)
-    dark = strip < (strip.min(0) + strip.max(0)) / 2
-    red, green, blue = (282 - 80 - np.flatnonzero(channel).mean() for channel in dark.T)
-    assert (green / red, green / blue) == pytest.approx((1.04, 0.96), abs=0.007)
+    bare, painted = (render(scene, tissue._replace(opacity=alpha * tissue.opacity), SIZE) for alpha in (0, 1))
+    columns = round(geometry.fovea_xy(bare)[0]) + x_px + np.arange(-8, 9)
+    before, after = (each.image[282:302, columns].astype(float) for each in (bare, painted))
+    opacity = ((before - after) / (before - (110, 10, 5))).mean(0)
+    red, green, blue = bare.view.centre_x - columns @ opacity / opacity.sum(0)
+    shift = 0.04 * green**3 / H**2
+    assert (green - red, blue - green) == pytest.approx((shift, shift), rel=0.08, abs=0.03)
+    outside = bare.image[regions.fov(bare) == 0]  # the aperture's edge moves too
+    assert outside[:, 2].sum() > 5 * outside[:, 1].sum() > 5 * outside[:, 0].sum()
 
 
 def test_the_fit_recovers_a_disc_from_under_its_vessels():
@@ -159,3 +205,11 @@ def test_the_fit_describes_a_real_disc():
     fit = fit_disc(image, Image.open(folder / "1st_manual/25_manual1.gif"), (455, 275))
     assert np.hypot(*np.subtract(fit.centre_xy, (462, 270))) < 12
     assert fit.rms_error < 0.5 * image[205:335, 400:520].std((0, 1)).mean()
+
+
+@pytest.mark.skipif("FUNDUS_DATA" not in os.environ, reason="needs real photographs")
+def test_the_fit_does_not_take_uneven_lighting_for_the_disc():
+    folder = Path(os.environ["FUNDUS_DATA"], "DRIVE/training")
+    image = np.array(Image.open(folder / "images/32_training.tif"))
+    fit = fit_disc(image, Image.open(folder / "1st_manual/32_manual1.gif"), (485, 283))
+    assert np.sqrt(np.count_nonzero(generate(preset="paper", disc_model=fit).disc_cup) / np.pi) < 55

@@ -1,5 +1,7 @@
 """The least-squares fit of the paper's disc model to a real disc, with its vessels masked out."""
 
+import os
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -7,21 +9,37 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import least_squares
 
+from ..files.whole import write_whole
 from ..settings.checks import SettingError
-from .disc_model import PUBLISHED, UNITS_PER_WIDTH, ChannelModel, DiscModel
+from ..settings.config_file import settings_text
+from ..settings.disc_model import DISC_MODEL_LIMITS
+from .disc_model import PUBLISHED, UNITS_PER_WIDTH, DiscModel, plateau_radius
 
 WINDOW_UNITS = 36  # the radius that is fitted
+WIDEST_PLATEAU_UNITS = 27  # one that reaches the edge of the window describes the lighting, not the disc
+EXCESS_COST = 10  # a plateau one unit wider than that weighs as much as missing every pixel by this
 MIN_PIXELS, MAX_PIXELS = 200, 20_000
 DARKEST_RED = 25  # below this, a pixel is outside the aperture
-# In the order of the fitted vector: each channel's (z, a, sigma), two cones' (k, sigma_k), two centres.
-_LOWER = [0, 0.002, 2] * 3 + [0, 1] * 2 + [-15] * 4
-_UPPER = [400, 1, 30] * 3 + [255, 20] * 2 + [15] * 4
+FARTHEST_CENTRE_UNITS = 15  # of the plateau from the given place, and of the cone from the plateau
 
 
 class DiscFit(NamedTuple):
+    """Given as the setting `disc_model`, it takes the place of the authors' fit in preset `paper`."""
+
     model: DiscModel
     centre_xy: tuple[float, float]  # pixels
     rms_error: float  # levels of 255
+
+    @property
+    def parameters(self) -> tuple[float, ...]:
+        return self.model.parameters
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a config file for preset `paper`. A file that exists is not replaced."""
+        if Path(path).exists():
+            raise FileExistsError(f"{path} exists: remove it, or choose another name")
+        text = settings_text({"disc_model": self.parameters}, "An optic disc, for use with preset paper.")
+        write_whole(Path(path), text.encode())
 
 
 def fit_disc(image: ArrayLike, vessels: ArrayLike, disc_xy: tuple[float, float]) -> DiscFit:
@@ -41,21 +59,20 @@ def fit_disc(image: ArrayLike, vessels: ArrayLike, disc_xy: tuple[float, float])
     used = used[:: 1 + len(used) // MAX_PIXELS]
     x, y, levels = x[used], y[used], image[rows[used], columns[used]]
 
+    # The fitted vector: the cone's centre, the plateau's, and the model's parameters.
     def errors(vector: np.ndarray) -> np.ndarray:
-        return (_model(vector).colours(x - vector[15], y - vector[16]) - levels).ravel()
+        model = _model(vector)
+        excess = [max(0.0, plateau_radius(channel) - WIDEST_PLATEAU_UNITS) for channel in model[:3]]
+        misses = model.colours(x - vector[2], y - vector[3]) - levels
+        return np.append(misses, np.multiply(excess, EXCESS_COST * np.sqrt(levels.size)))
 
-    red, green, blue = PUBLISHED[:3]
-    start = [*red[:3], *green[:3], *blue[:3], *green[3:], *blue[3:], 0, 0, 0, 0]
-    best = least_squares(errors, start, bounds=(_LOWER, _UPPER), x_scale="jac", ftol=1e-6)
-    centre = (float(disc_xy[0] + unit * best.x[15]), float(disc_xy[1] + unit * best.x[16]))
-    return DiscFit(_model(best.x), centre, float(np.sqrt(np.mean(best.fun**2))))
+    limits = [(-FARTHEST_CENTRE_UNITS, FARTHEST_CENTRE_UNITS)] * 4 + list(DISC_MODEL_LIMITS.values())
+    start = [0, 0, 0, 0, *PUBLISHED.parameters]
+    best = least_squares(errors, start, bounds=np.transpose(limits), x_scale="jac", ftol=1e-6)
+    centre = (float(disc_xy[0] + unit * best.x[2]), float(disc_xy[1] + unit * best.x[3]))
+    return DiscFit(_model(best.x), centre, float(np.sqrt(np.mean(best.fun[: levels.size] ** 2))))
 
 
 def _model(vector: np.ndarray) -> DiscModel:
-    values = vector.tolist()
-    red = ChannelModel._make([*values[0:3], *PUBLISHED.red[3:]])
-    green, blue = (
-        ChannelModel._make(values[3:6] + values[9:11]),
-        ChannelModel._make(values[6:9] + values[11:13]),
-    )
-    return DiscModel(red, green, blue, *values[13:15])
+    cone_x, cone_y, _, _, *parameters = vector.tolist()
+    return DiscModel.from_parameters(parameters)._replace(cone_x=cone_x, cone_y=cone_y)

@@ -1,5 +1,6 @@
 """The optic disc of Magnusson et al. (Eq. 4–7). Lengths are in 300ths of the image's width."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,9 @@ from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, exp, log, unit
 
 UNITS_PER_WIDTH = 300
+NO_CONE = (0.0, 1.0)  # k and sigma_k
+INVISIBLE_SHARE = 0.002  # of a plateau's height
+RIPPLE_HEIGHT = 1.42  # each coordinate moves by up to 1
 
 
 class ChannelModel(NamedTuple):
@@ -28,6 +32,17 @@ class DiscModel(NamedTuple):
     cone_y: float = 0.0
     ripples: int = 0  # the paper's w; 0 for a round disc
 
+    @classmethod
+    def from_parameters(cls, numbers: Sequence[float]) -> "DiscModel":
+        """A round disc, from the setting `disc_model`."""
+        red, green, blue = (*numbers[:3], *NO_CONE), numbers[3:8], numbers[8:]
+        return cls(ChannelModel(*red), ChannelModel(*green), ChannelModel(*blue))
+
+    @property
+    def parameters(self) -> tuple[float, ...]:
+        """As the setting `disc_model` holds them."""
+        return (*self.red[:3], *self.green, *self.blue)
+
     def colours(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """N×3 levels of red, green and blue at offsets from the disc's centre."""
         levels = np.empty((len(x), 3))
@@ -37,7 +52,7 @@ class DiscModel(NamedTuple):
 
 # The authors' fit to a disc of DRIVE. Red has no cone.
 PUBLISHED = DiscModel(
-    red=ChannelModel(254.2, 0.0207, 11.96, 0.0, 1.0),
+    red=ChannelModel(254.2, 0.0207, 11.96, *NO_CONE),
     green=ChannelModel(155.0, 0.0404, 13.39, 63.19, 8.05),
     blue=ChannelModel(90.9, 0.0461, 5.79, 2.09, 3.90),
 )
@@ -63,7 +78,13 @@ def plateau(channel: ChannelModel, square: Real) -> Real:
 @kernel
 def plateau_radius(channel: ChannelModel) -> float:
     """Where the plateau is at half its height."""
-    return channel.sigma * np.sqrt(-log(channel.a))
+    return channel.sigma * np.sqrt(log(2 + 1 / channel.a))
+
+
+@inline
+def plateau_reach(channel: ChannelModel) -> float:
+    """Beyond this the plateau, ripples and all, is too low to show."""
+    return channel.sigma * np.sqrt(log((1 + 1 / channel.a) / INVISIBLE_SHARE)) + RIPPLE_HEIGHT
 
 
 @inline

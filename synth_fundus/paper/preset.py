@@ -7,7 +7,7 @@ PRESET = Preset(
         "centre": "macula",
         "field_deg": 60,  # puts the paper's disc 4.7 mm from its fovea
         "aperture_fill": 0.94,
-        "fringe_um": (0, 348),  # up to 4% of the field's radius
+        "fringe_um": 80,  # κ r³/h² at the rim for κ = 0.04; each camera takes from -1 to 1 times this
         **dict.fromkeys(("exposure", "green_gain", "blue_gain"), 1),
         **dict.fromkeys(("vignetting", "haze", "blur_um", "noise_levels"), 0),
         **dict.fromkeys(("sharpening", "tone_contrast", "jpeg_share"), 0),

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .checks import SettingError, as_pair, check_choice, check_integer, check_names, refusal
+from .disc_model import check_disc_model
 from .presets import PRESETS
 
 Range = tuple[float, float]
@@ -86,6 +87,11 @@ class Config:
     jpeg_share: Range = _ranged((0.5, 0.5), (0, 1), "Chance that a photograph has been through JPEG")
     jpeg_quality: Range = _ranged((82, 98), (10, 100), "Quality of that JPEG")
 
+    disc_model: tuple[float, ...] | None = field(
+        default=None,
+        metadata={"help": "Preset paper only: a fit from fit_disc, in place of the authors' disc"},
+    )
+
     def __post_init__(self) -> None:
         for setting in fields(self):
             name, value, rules = (setting.name, getattr(self, setting.name), setting.metadata)
@@ -93,6 +99,8 @@ class Config:
                 value = _check_range(name, value, rules["limits"])
             elif "choices" in rules:
                 value = check_choice(name, value, rules["choices"])
+            elif name == "disc_model":
+                value = check_disc_model(name, value)
             else:
                 value = check_size(name, value)
             object.__setattr__(self, name, value)
@@ -103,8 +111,11 @@ class Config:
         check_choice("preset", preset, PRESETS)
         check_names(settings, SETTINGS)
         for name in PRESETS[preset].unused:
-            if name in settings:
-                raise SettingError(f"{name} has no meaning in preset {preset!r}: leave it out")
+            if settings.get(name) is not None:
+                user = next(other for other in PRESETS if name not in PRESETS[other].unused)
+                raise SettingError(
+                    f"{name} has no meaning in preset {preset!r}: leave it out, or choose preset {user!r}"
+                )
         return cls(**{**PRESETS[preset].settings, **settings})
 
 

@@ -36,6 +36,8 @@ def _setting_option(name: str) -> Callable[[Command], Command]:
             "N|LOW,HIGH",
             "{},{}".format(*default),
         )
+    elif name == "disc_model":
+        kind, metavar, shown = _numbers(float, ",", "254.2,0.0207,11.96,..."), "N,N,...", "the authors'"
     else:
         kind, metavar, shown = (_numbers(int, "[xX×,]", "512 or 584x565"), "N|HxW", "{}x{}".format(*default))
     flag = "--" + name.replace("_", "-")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 class Preset(NamedTuple):
     settings: Mapping[str, Any]  # what it changes from Config's defaults
-    unused: tuple[str, ...] = ()  # settings that its method has no place for
+    unused: tuple[str, ...] = ("disc_model",)  # settings that its method has no place for
 
 
 # `generator.py` adds the preset of each other method.

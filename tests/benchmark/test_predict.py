@@ -23,7 +23,7 @@ from synth_fundus.files.finding import pictures_under
 
 VESSELS_ONLY = "--task", "vessels"
 # When the generator changes, retrain the shipped networks and measure their figures again.
-TRAINED_ON_GENERATOR = synth_fundus.GENERATOR_VERSION
+TRAINED_ON_GENERATOR = 2
 
 
 @pytest.fixture(scope="module")

@@ -19,6 +19,7 @@ from .targets import Landmarks
 RAMPS = ("b66451dab375", "cd6836e5b177", "ddb061d25b56", "d25662cc7553", "bd321cd93823")  # two ends each
 DISC_TO_FOVEA_UNITS = (72, 82)
 DISC_PLAY = 0.05  # each parameter of the disc is offset by up to this share
+WIDEST_CUP = 0.9  # against the disc; a fitted cone may be wider than its plateau
 THINNEST_LABEL_PX = 1.2
 TRACED_WIDENING_PX = 0.3
 UNIT_PX = WIDTH_PX / UNITS_PER_WIDTH
@@ -35,7 +36,8 @@ def draw_scene(config: Config, choices: Choices, stream: Stream) -> tuple[Scene,
     look = stream.branch("tissue")
     ends = np.array(list(bytes.fromhex(RAMPS[look.below(len(RAMPS))]))).reshape(2, 3) / 255
     colour, ramp = tuple(ends.mean(0).tolist()), tuple((ends[1] - ends[0]).tolist())
-    tissue = PaperTissue(colour, ramp, _draw_disc_model(stream.branch("disc")), opacity, look.key())
+    fitted = DiscModel.from_parameters(config.disc_model) if config.disc_model else PUBLISHED
+    tissue = PaperTissue(colour, ramp, _vary(fitted, stream.branch("disc")), opacity, look.key())
     disc = _outline(tissue.disc, landmarks)
     camera = draw_camera(drawn, eye, centre, disc, tissue.colour, stream.branch("camera"))
     labelling = _labelling(config.label_style, stream.branch("tracing"))
@@ -52,10 +54,10 @@ def _labelling(style: str, stream: Stream) -> Labelling:
     return Labelling(0.0, THINNEST_LABEL_PX / 2 * PIXEL_MM, tracer if style == "traced" else None)
 
 
-def _draw_disc_model(stream: Stream) -> DiscModel:
+def _vary(fitted: DiscModel, stream: Stream) -> DiscModel:
     red, green, blue = (
         ChannelModel(*(value * stream.uniform(1 - DISC_PLAY, 1 + DISC_PLAY) for value in channel))
-        for channel in PUBLISHED[:3]
+        for channel in fitted[:3]
     )
     return DiscModel(red, green, blue, stream.uniform(-3, 1), stream.uniform(-2, 2), 2 + stream.below(5))
 
@@ -69,7 +71,7 @@ def _outline(model: DiscModel, landmarks: Landmarks) -> Disc:
         half_width=radius_mm,
         half_height=radius_mm,
         shear=0.0,
-        cup_ratio=model.green.sigma_k / radius,
+        cup_ratio=min(model.green.sigma_k / radius, WIDEST_CUP),
         cup_x=model.cone_x / radius,
         cup_y=model.cone_y / radius,
         unevenness=0.0,
@@ -78,13 +80,12 @@ def _outline(model: DiscModel, landmarks: Landmarks) -> Disc:
 
 
 def _flawless(camera: Camera, aim_x: float, aim_y: float) -> Camera:
-    """Without the faults that no setting governs; red and blue are distorted in opposite senses."""
+    """Without the faults that no setting governs."""
     return camera._replace(
         framing=camera.framing._replace(aim_x=aim_x, aim_y=aim_y, roll=0.0),
         optics=camera.optics._replace(
             fringe_x=0.0,
             fringe_y=0.0,
-            blue_fringe=-1.0,
             aperture_softness=0.0,
             red_aperture_x=0.0,
             red_aperture_y=0.0,

@@ -7,7 +7,7 @@ from ..units import PIXEL_MM
 from .growth import Branch
 
 WIDTH_BY_LEVEL = ((2.0, 2.0), (2.0, 1.2), (1.0, 0.5))  # alpha and d; the last serves all deeper levels
-TIP_OPACITY, FULL_OPACITY, FADE_PX = 0.2, 0.6, 120.0
+LEAST_OPACITY, OPACITY_PER_PX = 10 / 255, 20 / 255  # of a vessel's width
 
 
 def width_px(level: int, from_tip_px: np.ndarray) -> np.ndarray:
@@ -20,17 +20,17 @@ def to_graph(branches: list[Branch]) -> tuple[VesselGraph, np.ndarray]:
     """The graph in millimetres, and the opacity of each node."""
     ends = np.cumsum([2] + [len(branch.xy) - 1 for branch in branches]).tolist()
     xy, parent = np.empty((ends[-1], 2)), np.arange(-1, ends[-1] - 1, dtype=np.int32)
-    width, from_tip, kind = (np.zeros(ends[-1]), np.full(ends[-1], FADE_PX), np.empty(ends[-1], np.uint8))
+    width, kind = np.zeros(ends[-1]), np.empty(ends[-1], np.uint8)
     xy[:2], parent[:2], kind[:2] = branches[0].xy[0], -1, (ARTERY, VEIN)
     for branch, first, end in zip(branches, ends, ends[1:], strict=False):
         steps = branch.xy[1:] - branch.xy[:-1]
         along = np.sqrt(steps[:, 0] * steps[:, 0] + steps[:, 1] * steps[:, 1]).cumsum()
-        xy[first:end], kind[first:end], from_tip[first:end] = (branch.xy[1:], branch.kind, along[-1] - along)
-        width[first:end] = width_px(branch.level, from_tip[first:end])
+        xy[first:end], kind[first:end] = branch.xy[1:], branch.kind
+        width[first:end] = width_px(branch.level, along[-1] - along)
         if branch.parent < 0:
             parent[first] = root = branch.kind - 1
             width[root] = max(width[root], width[first])
         else:
             parent[first] = ends[branch.parent] + branch.fork - 1
-    opacity = TIP_OPACITY + (FULL_OPACITY - TIP_OPACITY) * np.minimum(from_tip / FADE_PX, 1)
+    opacity = LEAST_OPACITY + OPACITY_PER_PX * width
     return VesselGraph(xy * PIXEL_MM, parent, width / 2 * PIXEL_MM, kind).frozen(), opacity

@@ -1,32 +1,35 @@
 """The appearance of Magnusson et al. 2021: background, disc and vessels, each composited over the last."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...kernels.compiled import inline, kernel
-from ...kernels.numerics import Real, clamp01, f32
+from ...kernels.numerics import TINY, Real, clamp01, f32
 from ...render.background import Background, empty_background, light_background, read_row, widen
 from ...render.photograph import Photograph, capture
 from ...render.planes import vessel_planes, zeroed_planes
-from ...render.strokes import GREEN_ABSORBANCE, RED_ABSORBANCE, REFLEX
-from ...render.vessels import Section, paint_vessels, project_vessels
+from ...render.strokes import GREEN_ABSORBANCE, RADIUS, RED_ABSORBANCE
+from ...render.vessels import ProjectedVessels, Section, paint_vessels, project_vessels
 from ...render.view import View, to_retina, view_of
 from ...scene import Scene
-from ...scene.graph import ARTERY, VEIN
-from ..disc_model import UNITS_PER_WIDTH, disc_colour, plateau, rippled_square
+from ...scene.graph import ARTERY, VEIN, VesselGraph
+from ..disc_model import UNITS_PER_WIDTH, disc_colour, plateau, plateau_reach, rippled_square
 from ..tissue import PaperTissue
-from .background import WIDTH_MM, fovea_factor, texture_row
+from ..units import PIXEL_MM
+from .background import BRIGHTNESS_AMPLITUDES, HUE_AMPLITUDES, WIDTH_MM, fovea_factor, texture_row
+from .fringes import add_fringes
 
 ARTERY_COLOUR, VEIN_COLOUR = ((150 / 255, 30 / 255, 10 / 255), (110 / 255, 10 / 255, 5 / 255))
-CORE_LIGHTENING = 0.3  # the share of a vessel's opacity that its core gives back
-CORE_WIDTH = 0.3  # against that of the vessel
-BRIGHTNESS_PLAY = 0.2  # of the second texture
+CORE_WIDTH, CORE_OPACITY = 0.4, 1 / 3  # against those of the vessel
+NARROWEST_CORED_MM = 0.625 * PIXEL_MM
+LABEL_WIDTH = 1.1  # against that of the vessel
 BRIGHTNESS_KEY = 100  # past the keys of the first texture's octaves
 DISC_OPACITY = 0.6
-DISC_REACH_UNITS = 50  # beyond this the disc is clear
 UNIT_MM = WIDTH_MM / UNITS_PER_WIDTH
-# The rasteriser paints any two values across a vessel and a third along its middle. Here they are these.
-ARTERY_OPACITY, VEIN_OPACITY, CORE = RED_ABSORBANCE, GREEN_ABSORBANCE, REFLEX
-SECTION = Section(roundness=0.0, reflex_width=CORE_WIDTH, scatter_px=0.0)
+# The rasteriser paints any two values across a vessel, in the first two planes that it is given.
+FIRST_VALUE, SECOND_VALUE = RED_ABSORBANCE, GREEN_ABSORBANCE
+FLAT_BAND = Section(roundness=0.0, reflex_width=0.0, scatter_px=0.0)
 
 
 def render(scene: Scene, tissue: PaperTissue, size: tuple[int, int]) -> Photograph:
@@ -37,14 +40,35 @@ def render(scene: Scene, tissue: PaperTissue, size: tuple[int, int]) -> Photogra
     no_tint = np.zeros((3, grid.height, grid.width), f32)
     light_background(tissue.colour, no_tint, scene.camera.lighting, grid, background.planes)
     vessels = project_vessels(scene.vessels, view)
-    vessels.nodes[:, ARTERY_OPACITY] = tissue.opacity * (scene.vessels.kind == ARTERY)
-    vessels.nodes[:, VEIN_OPACITY] = tissue.opacity * (scene.vessels.kind == VEIN)
-    vessels.nodes[:, CORE] = CORE_LIGHTENING
-
     planes, wide = zeroed_planes(*size), widen(background, view.width)
-    paint_vessels(vessels, SECTION, planes)
+    _paint_opacities(scene.vessels, tissue.opacity, vessels, planes)
     _compose(tissue, scene.disc.x, view, wide, planes, np.empty((6, view.width), f32))
-    return capture(scene, view, vessels, wide, planes)
+
+    # The paper's fringes come after the aperture, so they are not left to the lens.
+    camera, optics = scene.camera, scene.camera.optics
+    unfringed = scene._replace(camera=camera._replace(optics=optics._replace(fringe_radial=0.0)))
+    photograph = capture(unfringed, view, _widened(vessels, LABEL_WIDTH), wide, planes)
+    add_fringes(photograph.image, view, optics.fringe_radial)
+    return replace(photograph, scene=scene)
+
+
+def _widened(vessels: ProjectedVessels, factor: float) -> ProjectedVessels:
+    nodes = vessels.nodes.copy()
+    nodes[:, RADIUS] *= factor
+    return vessels._replace(nodes=nodes)
+
+
+def _paint_opacities(
+    graph: VesselGraph, opacity: np.ndarray, vessels: ProjectedVessels, planes: np.ndarray
+) -> None:
+    """The three `vessel_planes` get the arteries' opacity, the veins', and what their cores lack of it."""
+    whole, cores = _widened(vessels, 1), _widened(vessels, CORE_WIDTH)
+    whole.nodes[:, FIRST_VALUE] = opacity * (graph.kind == ARTERY)
+    whole.nodes[:, SECOND_VALUE] = opacity * (graph.kind == VEIN)
+    paint_vessels(whole, FLAT_BAND, planes)
+    cores.nodes[:, SECOND_VALUE] = (1 - CORE_OPACITY) * opacity
+    cored = cores.in_frame & (2 * graph.radius >= NARROWEST_CORED_MM)
+    paint_vessels(cores._replace(in_frame=cored), FLAT_BAND, planes[1:])
 
 
 @inline
@@ -57,10 +81,11 @@ def over(colour: Real, opacity: Real, beneath: Real) -> Real:
 def _lay_disc(tissue: PaperTissue, disc_x: float, view: View, row: int, colours: np.ndarray) -> None:
     red = tissue.disc.red
     floor, top = red.z - 1 / red.a, plateau(red, 0.0)
+    reach = plateau_reach(red)
     for column in range(view.width):
         x, y = to_retina(view, column, row)
         u, v = (x - disc_x) / UNIT_MM, y / UNIT_MM
-        if u * u + v * v < DISC_REACH_UNITS * DISC_REACH_UNITS:
+        if u * u + v * v < reach * reach:
             opacity = DISC_OPACITY * (plateau(red, rippled_square(tissue.disc, u, v)) - floor) / (top - floor)
             levels = disc_colour(tissue.disc, u, v)
             for channel in range(3):
@@ -81,21 +106,22 @@ def _compose(
     hue, brightness, lit = rows[3], rows[4], rows[5]
     artery_opacity, vein_opacity, cores = vessel_planes(planes)
     for row in range(view.height):
-        texture_row(tissue.key, view, row, hue)
-        texture_row(tissue.key + BRIGHTNESS_KEY, view, row, brightness)
+        texture_row(tissue.key, HUE_AMPLITUDES, view, row, hue)
+        texture_row(tissue.key + BRIGHTNESS_KEY, BRIGHTNESS_AMPLITUDES, view, row, brightness)
         arteries, veins, core = artery_opacity[row], vein_opacity[row], cores[row]
         for column in range(view.width):
             x, y = to_retina(view, column, row)
-            brightness[column] = (f32(1) + f32(BRIGHTNESS_PLAY) * brightness[column]) * fovea_factor(x, y)
+            brightness[column] = (f32(1) + brightness[column]) * fovea_factor(x, y)
+            hue[column] = clamp01(f32(0.5) + f32(0.5) * hue[column]) - f32(0.5)
         for channel in range(3):
             line, middle, ramp = (rows[channel], f32(tissue.colour[channel]), f32(tissue.ramp[channel]))
             for column in range(view.width):
-                line[column] = (middle + ramp * hue[column]) * brightness[column]
+                line[column] = clamp01((middle + ramp * hue[column]) * brightness[column])
         _lay_disc(tissue, disc_x, view, row, rows)
         for channel in range(3):
             line, artery, vein = (rows[channel], f32(ARTERY_COLOUR[channel]), f32(VEIN_COLOUR[channel]))
             for column in range(view.width):
-                solid = f32(1) - core[column]
+                solid = f32(1) - core[column] / (arteries[column] + veins[column] + f32(TINY))
                 line[column] = over(
                     artery, solid * arteries[column], over(vein, solid * veins[column], line[column])
                 )

@@ -9,13 +9,10 @@ from ...render.view import View, resolved, to_retina
 from ..units import PIXEL_MM, WIDTH_PX
 
 WIDTH_MM = WIDTH_PX * PIXEL_MM
-OCTAVES = (
-    (8.0, 0.1),
-    (16.0, 0.1),
-    (32.0, 0.1),
-    (64.0, 0.2),
-    (128.0, 0.3),
-)  # periods to the width, and weight
+PERIODS_PER_WIDTH = (8.0, 16.0, 32.0, 64.0, 128.0)
+# Of each octave. Those of the hue are Eq. 1's weights, each times an amplitude that follows the period.
+HUE_AMPLITUDES = (1.31, 0.66, 0.33, 0.33, 0.25)
+BRIGHTNESS_AMPLITUDES = (0.3, 0.075, 0.038, 0.038, 0.028)
 FOVEA_RADIUS_MM = WIDTH_MM / 12
 
 
@@ -43,13 +40,13 @@ def perlin(key: int, x: Real, y: Real) -> Real:
 
 
 @kernel
-def texture_row(key: int, view: View, row: int, texture: np.ndarray) -> None:
+def texture_row(key: int, amplitudes: tuple[float, ...], view: View, row: int, texture: np.ndarray) -> None:
     """Eq. 1."""
     for column in range(len(texture)):
         texture[column] = 0
-    for octave in range(len(OCTAVES)):
-        periods, weight = OCTAVES[octave]
-        frequency, strength = (f32(periods / WIDTH_MM), f32(weight * resolved(WIDTH_MM / periods, view)))
+    for octave in range(len(PERIODS_PER_WIDTH)):
+        periods, amplitude = PERIODS_PER_WIDTH[octave], amplitudes[octave]
+        frequency, strength = (f32(periods / WIDTH_MM), f32(amplitude * resolved(WIDTH_MM / periods, view)))
         for column in range(len(texture)):
             x, y = to_retina(view, column, row)
             texture[column] += strength * perlin(key + octave, frequency * x, frequency * y)
