@@ -56,6 +56,7 @@ def main() -> None:
     "--experiments", default="", metavar="A,B", help="Some of real, synthetic, mixed.  [default: all]"
 )
 @click.option("--steps", type=click.IntRange(1), help="Training steps, in place of the profile's.")
+@click.option("--batch-size", type=click.IntRange(1, 1024), help="Patches a step, in place of the profile's.")
 @click.option("--network", help="default, deep, paper-small, paper-large, or smp's ARCHITECTURE:ENCODER.")
 @click.option("--seeds", type=click.IntRange(1), default=1, help="How often to train each experiment.")
 @click.option("--first-seed", type=click.IntRange(0, 2**31), default=0)

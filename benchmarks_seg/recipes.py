@@ -30,9 +30,12 @@ class TrainingRecipe(InferenceRecipe):
 
     steps: int
     augmentation: Literal["strong", "basic", "uneven"] = "strong"
+    real_augmented_share: float = 1  # of the real patches; the others keep their colours and their noise
     learning_rate: float = 0.025
+    max_muon_side: int = 0  # wider layers are left to AdamW, as Muon is slow on them; 0 sets no limit
     dice_weight: float = 0.5  # of the soft Dice loss, beside cross-entropy
     label_style: str = "traced"  # of the synthetic photographs
+    synthetic_target_blur_px: float = 0  # σ; sharp targets make a network too sure of where a real edge lies
     batch_size: int = BATCH_SIZE
     patch_px: int = PATCH_PX
     focus_share: float = 0  # of the patches, which show what the task is about

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,9 @@ from benchmarks_seg.recipes import PATCH_PX
 from synth_fundus.files.errors import InputError
 
 SIZE_MULTIPLE = 32
+# How the paper's networks start, against PyTorch's default weights; chosen on DRIVE's tuning images.
+STEM_GAIN, DEEP_LEVEL_GAIN = 8, 0.1
+PRIOR_LOGIT = -2  # an eighth of the field is vessel
 
 
 class ResUNet(nn.Module):
@@ -65,7 +69,7 @@ def paper_network(width: int, levels: int, outputs: int) -> ResUNet:
         )
 
     pairs = list(pairwise(width << level for level in range(levels + 1)))
-    return ResUNet(
+    network = ResUNet(
         nn.Conv2d(3, width, 3, padding=1),
         [
             nn.Sequential(nn.Conv2d(fine, coarse, 2, 2), block(coarse), block(coarse))
@@ -77,6 +81,21 @@ def paper_network(width: int, levels: int, outputs: int) -> ResUNet:
         ],
         nn.Conv2d(width, outputs, 3, padding=1),
     )
+    _start_on_fine_detail(network)
+    return network
+
+
+@torch.no_grad()
+def _start_on_fine_detail(network: Any) -> None:
+    """Our initialisation. Without normalisation, a faint vessel is otherwise lost in the retina's colour."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d) and layer.bias is not None:
+            layer.bias.zero_()
+    network.head.bias.fill_(PRIOR_LOGIT)
+    stem = network.stem.weight
+    stem.sub_(stem.mean((2, 3), keepdim=True)).mul_(STEM_GAIN)
+    for enlargement in network.enlargements[:-1]:
+        enlargement.weight.mul_(DEEP_LEVEL_GAIN)
 
 
 def default_network(widths: Sequence[int], outputs: int) -> ResUNet:

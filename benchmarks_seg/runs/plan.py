@@ -40,6 +40,7 @@ class Options:
     real_images: int | None = None  # train on only the first so many real photographs
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the generator, laid over the preset
     task: str = DEFAULT_TASK
+    batch_size: int | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def make_plan(options: Options) -> Plan:
             experiments = tuple(experiment for experiment in experiments if not experiment.real_patches)
 
     scored = [cases for cases in scored if cases.loaders]
+    _check_batch(recipe, experiments)
     has_real_scores = bool(scored)
     if not has_real_scores:
         split = "validation" if options.tuning else "test"
@@ -111,7 +113,18 @@ def _chosen_recipe(profile: Profile, options: Options) -> TrainingRecipe:
     recipe = profile.recipe
     if options.network not in (None, "default", "deep"):
         recipe = replace(recipe, learning_rate=min(recipe.learning_rate, CAUTIOUS_LEARNING_RATE))
-    return replace(recipe, steps=options.steps or recipe.steps)
+    return replace(
+        recipe, steps=options.steps or recipe.steps, batch_size=options.batch_size or recipe.batch_size
+    )
+
+
+def _check_batch(recipe: TrainingRecipe, experiments: tuple[Experiment, ...]) -> None:
+    for each in experiments:
+        if recipe.patches(each.real_patches) + recipe.patches(each.synthetic_patches) != recipe.batch_size:
+            raise InputError(
+                f"the experiment {each.name} cannot halve a batch of {recipe.batch_size}; "
+                "give an even --batch-size"
+            )
 
 
 def _chosen_experiments(profile: Profile, options: Options) -> tuple[Experiment, ...]:

@@ -38,7 +38,10 @@ class Vessels(Task):
         return sample.vessels > 0
 
     def targets(self, case: Case, shape: tuple[int, ...], recipe: InferenceRecipe) -> Targets:
-        return Targets(soft_mask(case.labels.values, shape), soft_mask(case.counted(), shape))
+        counted = case.counted()
+        if not recipe.flatten:  # the field's dark rim then looks like a vessel, unless the loss counts it too
+            counted = counted | ~case.fov
+        return Targets(soft_mask(case.labels.values, shape), soft_mask(counted, shape))
 
     def truth(self, case: Case) -> Reference:
         return Reference(case.name, case.labels.values, case.fov, case.labels.ignored)
@@ -150,14 +153,17 @@ HRF = PublicSet(
 )
 
 _EXPERIMENTS = (Experiment("real", 0), Experiment("synthetic", 32), Experiment("mixed", 16))
-# The paper gives neither its optimiser nor its loss nor its length of training.
+# The paper gives neither its optimiser nor its loss nor its length of training. See docs/paper.md.
 _PAPER = Profile(
     TrainingRecipe(
         steps=10_000,
         flatten=False,
         augmentation="basic",
-        learning_rate=0.004,
+        real_augmented_share=0.2,
+        learning_rate=0.006,
+        max_muon_side=64,
         label_style="exact",
+        synthetic_target_blur_px=0.8,
         dice_weight=0,
         average_flips=False,
     ),

@@ -1,6 +1,6 @@
 """Changes of colour, contrast, sharpness and noise that stand in for other cameras."""
 
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import albumentations as A
@@ -10,10 +10,17 @@ import numpy as np
 from benchmarks_seg.inputs import NEUTRAL
 from benchmarks_seg.recipes import PATCH_PX, TrainingRecipe
 
+# The paper names brightness, contrast and noise, and no more. These were chosen on DRIVE's tuning images.
+BRIGHTNESS, CONTRAST = (0.4, 1.2), (0.6, 1.6)  # factors that the channels share
+CHANNEL_LOG_PLAY = 0.3  # how far each channel departs from those
+RED_CONTRAST = (0.4, 1.0)  # a further factor: real vessels hardly show in red
+MAX_OFFSET = 15  # levels of 255
+FULLY_LIT = 60  # a darker pixel counts in part as the surround
+
 
 def colour_augmentation(recipe: TrainingRecipe) -> A.Compose:
     if recipe.augmentation == "basic":  # the paper's: brightness, contrast and noise
-        return A.Compose([A.RandomBrightnessContrast(p=1), SensorNoise(8, recipe.patch_px, p=1)])
+        return A.Compose([BrightnessContrast(p=1), SensorNoise(10, recipe.patch_px, p=1, partly_grey=True)])
     if recipe.augmentation == "uneven":  # keeps the differences of hue between neighbouring vessels
         return A.Compose([UnevenGain(p=0.9), SensorNoise(5, recipe.patch_px, p=0.3)])
     return A.Compose(
@@ -23,6 +30,28 @@ def colour_augmentation(recipe: TrainingRecipe) -> A.Compose:
             SensorNoise(8, recipe.patch_px, p=0.4),
         ]
     )
+
+
+class BrightnessContrast(A.ImageOnlyTransform):
+    """Of plain photographs, by channel. Contrast pivots on the retina's colour, and black stays black."""
+
+    def get_params(self) -> dict[str, Any]:
+        random = self.random_generator
+
+        def factors(shared: tuple[float, float]) -> np.ndarray:
+            return np.exp(random.uniform(*np.log(shared)) + random.uniform(-1, 1, 3) * CHANNEL_LOG_PLAY)
+
+        contrast = factors(CONTRAST) * (np.exp(random.uniform(*np.log(RED_CONTRAST))), 1, 1)
+        offset = random.uniform(-MAX_OFFSET, MAX_OFFSET)
+        return {"contrast": np.float32(contrast), "gain": np.float32(factors(BRIGHTNESS)), "offset": offset}
+
+    def apply(
+        self, image: np.ndarray, contrast: np.ndarray, gain: np.ndarray, offset: float, **_: Any
+    ) -> np.ndarray:
+        lit = np.minimum(reduce(np.maximum, cv2.split(image)) / np.float32(FULLY_LIT), 1)[..., None]
+        colour = np.float32(cv2.mean(image, np.uint8(lit > 0.5))[:3])
+        changed = image * (gain * contrast) + lit * (gain * (1 - contrast) * colour)
+        return cv2.addWeighted(changed, 1, changed, 0, offset, dtype=cv2.CV_8U)
 
 
 class ChannelMix(A.ImageOnlyTransform):
@@ -56,15 +85,18 @@ class UnevenGain(A.ImageOnlyTransform):
 class SensorNoise(A.ImageOnlyTransform):
     """Gaussian noise cut from a sheet that is drawn once, which is far cheaper than drawing it anew."""
 
-    def __init__(self, max_deviation: float, patch_px: int, p: float) -> None:
+    def __init__(self, max_deviation: float, patch_px: int, p: float, partly_grey: bool = False) -> None:
         super().__init__(p=p)
-        self.max_deviation, self.patch_px = max_deviation, patch_px
+        self.max_deviation, self.patch_px, self.partly_grey = max_deviation, patch_px, partly_grey
 
     def get_params(self) -> dict[str, Any]:
         random = self.random_generator
         sheet = _noise_sheets()[random.integers(2)]
         top, left = random.integers(len(sheet) - self.patch_px, size=2)
         noise = sheet[top : top + self.patch_px, left : left + self.patch_px]
+        if self.partly_grey:  # or else a network learns to cancel it by averaging the channels
+            grey = random.random()
+            noise = noise * (1 - grey) ** 0.5 + noise[::-1, ::-1, :1] * grey**0.5
         return {"noise": noise, "deviation": random.uniform(0, self.max_deviation)}
 
     def apply(self, image: np.ndarray, noise: np.ndarray, deviation: float, **_: Any) -> np.ndarray:

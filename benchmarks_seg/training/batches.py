@@ -64,7 +64,8 @@ class _RealPatches(Dataset):
     """Every patch that a training takes from the real photographs, equally many from each."""
 
     def __init__(self, batches: Batches, count: int) -> None:
-        self._batches, self._count, self._cut = batches, count, PatchCutter(batches.recipe)
+        self._batches, self._count = batches, count
+        self._cut = PatchCutter(batches.recipe, synthetic=False)
 
     def __len__(self) -> int:
         return self._count
@@ -79,7 +80,7 @@ class _SyntheticPatches(IterableDataset):
 
     def __init__(self, batches: Batches, per_step: int, first_step: int) -> None:
         self._batches, self._per_step, self._first_step = batches, per_step, first_step
-        self._cut = PatchCutter(batches.recipe)
+        self._cut = PatchCutter(batches.recipe, synthetic=True)
 
     def __iter__(self) -> Iterator[Patch]:
         worker = get_worker_info()

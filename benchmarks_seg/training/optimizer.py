@@ -1,13 +1,16 @@
 """The optimiser and its schedule."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 from benchmarks_seg.recipes import TrainingRecipe
+from benchmarks_seg.training.muon import Muon
 
 WARM_UP_SHARE = 0.03
-WEIGHT_DECAY = 0.1
 MIN_MUON_SIDE = 16  # stems, heads and depthwise layers are too narrow to gain from orthogonal updates
+WIDE_RATE_SHARE = 0.005  # AdamW's steps add up over the many inputs of a wide layer, and would swamp it
 
 
 class Optimizer:
@@ -17,20 +20,21 @@ class Optimizer:
         self._network, self._recipe = network, recipe
         self._kernels: list[Tensor] = []
         others: list[Tensor] = []
+        wide: list[Tensor] = []
         for weight in network.parameters():
-            hidden = weight.ndim == 4 and min(weight.shape[:2]) >= MIN_MUON_SIDE
-            (self._kernels if hidden else others).append(weight)
+            side = min(weight.shape[:2]) if weight.ndim == 4 else 0
+            if 0 < recipe.max_muon_side < side:
+                wide.append(weight)
+            else:
+                (self._kernels if side >= MIN_MUON_SIDE else others).append(weight)
         # Muon takes matrices. These share their memory with the kernels.
         self._matrices = [
             kernel.detach().permute(0, 2, 3, 1).view(len(kernel), -1) for kernel in self._kernels
         ]
-        self._parts: list[torch.optim.Optimizer] = [torch.optim.AdamW(others, weight_decay=0, fused=True)]
+        groups: list[dict[str, Any]] = [{"params": others}, {"params": wide, "rate_share": WIDE_RATE_SHARE}]
+        self._parts: list[torch.optim.Optimizer] = [torch.optim.AdamW(groups, weight_decay=0, fused=True)]
         if self._matrices:
-            self._parts.append(
-                torch.optim.Muon(
-                    self._matrices, weight_decay=WEIGHT_DECAY, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-                )
-            )
+            self._parts.append(Muon(self._matrices))
 
     def descend(self, loss: Tensor, step: int) -> None:
         self._network.zero_grad()
@@ -41,7 +45,8 @@ class Optimizer:
         progress = (step + 0.5) / self._recipe.steps
         share = min(progress / WARM_UP_SHARE, (1 - progress) / (1 - WARM_UP_SHARE))
         for part in self._parts:
-            part.param_groups[0]["lr"] = share * self._recipe.learning_rate
+            for group in part.param_groups:
+                group["lr"] = share * self._recipe.learning_rate * group.get("rate_share", 1)
             part.step()
 
     def state(self) -> dict[str, Tensor]:

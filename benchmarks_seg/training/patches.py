@@ -21,13 +21,19 @@ Patch = tuple[np.ndarray, np.ndarray, np.ndarray]  # image, targets and weights,
 
 
 class PatchCutter:
-    def __init__(self, recipe: TrainingRecipe) -> None:
+    def __init__(self, recipe: TrainingRecipe, *, synthetic: bool) -> None:
         self._recipe, self._augment = recipe, colour_augmentation(recipe)
+        self._augmented_share = 1 if synthetic else recipe.real_augmented_share
+        self._target_blur_px = recipe.synthetic_target_blur_px if synthetic else 0
 
     def __call__(self, lesson: Lesson, random: np.random.Generator) -> Patch:
         image, targets, weights = _cut_patch(lesson, self._recipe, random)
         self._augment.set_random_seed(int(random.integers(2**31)))
-        return self._augment(image=image)["image"], targets, weights
+        if random.random() < self._augmented_share:
+            image = self._augment(image=image)["image"]
+        if self._target_blur_px:
+            targets = cv2.GaussianBlur(targets, (0, 0), self._target_blur_px)
+        return image, targets, weights
 
 
 def _cut_patch(lesson: Lesson, recipe: TrainingRecipe, random: np.random.Generator) -> list[np.ndarray]:

@@ -20,6 +20,7 @@ from benchmarks_seg.training.optimizer import Optimizer
 from synth_fundus.files.errors import InputError
 
 SAVE_EVERY_S = 15
+QUICKLY_SAVED_WEIGHTS = 3e6  # a larger network is saved less often, in proportion
 
 
 def train(batches: Batches, path: Path, device: torch.device) -> tuple[nn.Module, Progress]:
@@ -42,6 +43,8 @@ def train(batches: Batches, path: Path, device: torch.device) -> tuple[nn.Module
     bfloat16 = has_bfloat16(device)
     loader = _loader(batches, steps, device)
     bar = tqdm(loader, path.stem, recipe.steps, initial=steps.start, unit="step", disable=None)
+    size = sum(weight.numel() for weight in network.parameters())
+    save_every_s = SAVE_EVERY_S * max(1, size / QUICKLY_SAVED_WEIGHTS)
     saved_at = asked_at = time.perf_counter()
     for step, batch in enumerate(bar, steps.start):
         progress.seconds_waiting_for_data += time.perf_counter() - asked_at
@@ -54,7 +57,7 @@ def train(batches: Batches, path: Path, device: torch.device) -> tuple[nn.Module
             raise InputError(f"{path.stem} diverged at step {step}; choose another --network")
         progress.seconds += time.perf_counter() - asked_at
         finished = step == steps[-1]
-        if finished or time.perf_counter() - saved_at > SAVE_EVERY_S:
+        if finished or time.perf_counter() - saved_at > save_every_s:
             state = {} if finished else optimizer.state()
             Checkpoint(experiment.network, recipe, progress, network.state_dict(), state).save(path)
             saved_at = time.perf_counter()
