@@ -15,6 +15,7 @@ from .measures import measure
 from .reading import Measured
 
 ROUNDS, SAMPLES = 6, 10
+FULL_STEPS = 3  # each round has other eyes, and the shorter steps after these average them
 # How far a setting moves for a unit of its measure: in its logarithm, or for vignetting in itself.
 GAINS = {
     "aperture_fill": 1.0,
@@ -55,10 +56,11 @@ def fit_settings(measured: Sequence[Measured], known: Mapping[str, Any], workers
     centre = "disc" if centred > 0.75 else "macula" if centred < 0.25 else "either"
     known = {"field_deg": USUAL_FIELD_DEG, "centre": centre, **known}
     values = {name: float(np.mean(getattr(Config(), name))) for name in GAINS if name not in known}
-    for _ in tqdm(range(ROUNDS), unit="round", delay=0.3):
-        made = _measure_samples({**HELD, **values, **known, **PLAIN_EYES, "size": size}, workers)
+    for number in tqdm(range(ROUNDS), unit="round", delay=0.3):
+        made = _measure_samples({**HELD, **values, **known, **PLAIN_EYES, "size": size}, number, workers)
+        step = 1 / max(1, number + 2 - FULL_STEPS)
         values = {
-            name: _moved(name, value, GAINS[name] * (wanted[name][1] - made[name]))
+            name: _moved(name, value, step * GAINS[name] * (wanted[name][1] - made[name]))
             for name, value in values.items()
         }
 
@@ -74,8 +76,10 @@ def fit_settings(measured: Sequence[Measured], known: Mapping[str, Any], workers
     return {"size": size, **{name: spread(name) for name in values}, **HELD, **known}
 
 
-def _measure_samples(settings: dict[str, Any], workers: int) -> dict[str, float]:
-    made = ordered_map(lambda index: measure(generate(0, index, **settings).image), range(SAMPLES), workers)
+def _measure_samples(settings: dict[str, Any], seed: int, workers: int) -> dict[str, float]:
+    made = ordered_map(
+        lambda index: measure(generate(seed, index, **settings).image), range(SAMPLES), workers
+    )
     if not (usable := [measures for measures in made if measures]):
         raise SettingError("these photographs are too dark to imitate: use better lit ones")
     return {name: float(np.median([measures[name] for measures in usable])) for name in GAINS}
