@@ -4,9 +4,13 @@ from importlib import import_module
 from types import ModuleType
 
 from .builders import datasets_hook
-from .generator import generate
+from .generator import draw_camera, draw_eye, generate, photograph
+from .labels.correspondence import correspondence
 from .labels.table import CLASSES
 from .sample import Sample
+from .scene.camera import Camera
+from .scene.eye import Eye
+from .scene.spots import Spot as Lesion
 from .settings.checks import SettingError
 from .settings.config import Config
 from .settings.config_file import read_settings
@@ -17,11 +21,18 @@ datasets_hook.install()
 __all__ = [
     "CLASSES",
     "GENERATOR_VERSION",
+    "Camera",
     "Config",
+    "Eye",
+    "Lesion",
     "Sample",
     "SettingError",
     "__version__",
+    "correspondence",
+    "draw_camera",
+    "draw_eye",
     "generate",
+    "photograph",
     "read_settings",
 ]
 

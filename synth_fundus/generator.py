@@ -1,17 +1,22 @@
-"""The one way from a seed to a sample."""
+"""The one way from a seed to a sample: an eye, a camera, and the photograph that one takes of the other."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from . import anatomy, render
-from .anatomy.choices import draw_choices
+from . import render
+from .anatomy import camera as realistic_camera
+from .anatomy import eye as realistic_eye
 from .kernels.streams import Stream
 from .paper import anatomy as paper_anatomy
 from .paper import appearance as paper_appearance
 from .paper.preset import PRESET as PAPER_PRESET
+from .paper.tissue import PaperTissue
 from .sample import Sample
-from .settings.checks import check_choice, check_integer
-from .settings.config import SPLITS, Config
+from .scene.camera import Camera
+from .scene.eye import Eye
+from .scene.origin import Origin
+from .settings.checks import SettingError, check_choice, check_integer
+from .settings.config import CAMERA_SETTINGS, SPLITS, Config, ranged_settings
 from .settings.config_file import read_settings
 from .settings.presets import PRESETS
 from .version import GENERATOR_VERSION
@@ -41,21 +46,29 @@ class Source:
         return {"generator_version": GENERATOR_VERSION, **asdict(self)}
 
     def sample(self, index: int) -> Sample:
+        return photograph(self.eye(index), self.camera(index))
+
+    def eye(self, index: int) -> Eye:
+        draw = paper_anatomy.draw_eye if self.preset == "paper" else realistic_eye.draw_eye
+        stream, drawn, origin = self._begin(index, of_camera=False)
+        return draw(self.config, drawn, stream).drawn_as(origin)
+
+    def camera(self, index: int) -> Camera:
+        draw = paper_anatomy.draw_camera if self.preset == "paper" else realistic_camera.draw_camera
+        stream, drawn, origin = self._begin(index, of_camera=True)
+        return draw(self.config, drawn, stream).drawn_as(origin)
+
+    def _begin(self, index: int, of_camera: bool) -> tuple[Stream, dict[str, float], Origin]:
+        """The origin holds `drawn`, which drawing leaves as the settings came out."""
         index = check_integer("index", index)
-        config, stream = self.config, Stream(self.seed, self.split, index)
-        identity = {
-            "seed": self.seed,
-            "split": self.split,
-            "index": index,
-            "generator_version": GENERATOR_VERSION,
-            "preset": self.preset,
-            "label_style": config.label_style,
-        }
-        choices = draw_choices(self.preset, config, stream)._replace(identity=identity)
-        if self.preset == "paper":
-            scene, tissue = paper_anatomy.draw_scene(config, choices, stream)
-            return Sample(paper_appearance.render(scene, tissue, config.size))
-        return Sample(render.render(*anatomy.draw_scene(config, choices, stream), config.size))
+        stream = Stream(self.seed, self.split, index)
+        names = [name for name in ranged_settings(self.preset) if (name in CAMERA_SETTINGS) == of_camera]
+        drawn = {name: stream.branch(name).uniform(*getattr(self.config, name)) for name in names}
+        return (
+            stream,
+            drawn,
+            Origin(self.seed, self.split, index, self.preset, self.config.shot * of_camera, drawn),
+        )
 
 
 def generate(
@@ -63,3 +76,38 @@ def generate(
 ) -> Sample:
     """Make one photograph with its labels. Any field of `Config` is a keyword, such as `size=(584, 565)`."""
     return Source.checked(seed, split, preset, settings).sample(index)
+
+
+def draw_eye(
+    seed: int = 0, index: int = 0, split: str = "train", preset: str = "realistic", **settings: Any
+) -> Eye:
+    """The eye that `generate` photographs with these arguments. The camera's settings do not affect it."""
+    return Source.checked(seed, split, preset, settings).eye(index)
+
+
+def draw_camera(
+    seed: int = 0,
+    index: int = 0,
+    shot: int | None = None,
+    split: str = "train",
+    preset: str = "realistic",
+    **settings: Any,
+) -> Camera:
+    """The camera that `generate` uses with these arguments. The eye's settings do not affect it."""
+    return Source.checked(seed, split, preset, settings | ({} if shot is None else {"shot": shot})).camera(
+        index
+    )
+
+
+def photograph(
+    eye: Eye, camera: Camera, size: int | tuple[int, int] | None = None, label_style: str | None = None
+) -> Sample:
+    """Photograph any eye with any camera. By default, the size and the label style are the camera's."""
+    for name, given, kind in (("eye", eye, Eye), ("camera", camera, Camera)):
+        if not isinstance(given, kind):
+            raise SettingError(f"{name} must be what draw_{name} returns, not a {type(given).__name__}")
+    if changes := {
+        name: value for name, value in (("size", size), ("label_style", label_style)) if value is not None
+    }:
+        camera = camera.replace(**changes).drawn_as(camera.origin)
+    return Sample((paper_appearance if isinstance(eye.tissue, PaperTissue) else render).render(eye, camera))

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from .files.encoding import encode_photograph
-from .files.png import same_picture
 from .files.whole import write_whole
 from .labels.panels import panel
-from .labels.table import FIELDS, FILE_NAMES, PICTURES
+from .labels.table import FIELDS, FILE_NAMES, PICTURES, STORED
 from .render.photograph import Photograph
 
 NOTEBOOK_PX = 600
@@ -54,7 +53,7 @@ class Sample:
 
     def record(self) -> dict[str, Any]:
         """The metadata, with every other field that is not an array."""
-        others = [name for name in self._names() if name not in FILE_NAMES and name != "metadata"]
+        others = [name for name in self._names() if name in STORED and name not in (*FILE_NAMES, "metadata")]
         return self.metadata | json.loads(json.dumps({name: getattr(self, name) for name in others}))
 
     def encode(self, palette: bool = True) -> dict[str, bytes]:
@@ -71,7 +70,7 @@ class Sample:
         files = {Path(folder, name): content for name, content in contents.items()}
         for path, content in files.items():
             stored = path.read_bytes() if path.exists() else b""
-            if stored and stored != content and not same_picture(stored, content):
+            if stored and stored != content:
                 raise FileExistsError(f"{path} holds something else: save to another folder")
         for path, content in files.items():
             write_whole(path, content)

@@ -16,6 +16,7 @@ CASES = [
         for name in SETTINGS["disease"].metadata["choices"]
     ),
     dict.fromkeys(("tortuous_share", "beading_share", "young_share", "artefact_share"), 1),
+    *({"index": grade, "retinopathy_grade": grade, "shot": grade, "overlap": 0.4} for grade in range(5)),
     {"seed": 2**63 - 1, "split": "test", "size": 64},
     {"seed": 1, "size": (301, 777), "label_style": "traced", "jpeg_share": 1},
     {"seed": 2, "split": "validation", "size": (1500, 1700), "jpeg_share": 0},
@@ -24,7 +25,11 @@ CASES = [
 digests = {"paper": hashlib.sha256(), "others": hashlib.sha256()}
 for case in CASES:
     sample, digest = generate(**case), digests[case.get("preset", "others")]
-    for array in (*(getattr(sample, name) for name in PICTURES), *sample.graph.values()):
+    for array in (
+        *(getattr(sample, name) for name in PICTURES),
+        *sample.graph.values(),
+        *sample.instances.values(),
+    ):
         digest.update(array.tobytes())
     record = json.dumps(sample.record())
     # Without the version, a digest shows which method a new generator has left as it was.

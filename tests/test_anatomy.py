@@ -2,18 +2,19 @@ import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
-from synth_fundus import Config
-from synth_fundus.anatomy import draw_scene
-from synth_fundus.anatomy.choices import draw_choices
-from synth_fundus.kernels.streams import Stream
+from synth_fundus import draw_eye
+from synth_fundus.anatomy.branches import REGION_HALF_HEIGHT_MM, REGION_HALF_WIDTH_MM, REGION_X_MM
 from synth_fundus.scene.graph import ARTERY, VEIN
 
 
 @pytest.fixture(scope="module")
-def scenes():
-    config = Config(disease_share=0, tortuous_share=0, beading_share=0)
-    streams = [Stream("anatomy", index) for index in range(40)]
-    return [draw_scene(config, draw_choices("realistic", config, stream), stream)[0] for stream in streams]
+def eyes():
+    return [draw_eye(0, index, disease_share=0, tortuous_share=0, beading_share=0) for index in range(40)]
+
+
+def is_central(graph):
+    """The periphery is only sketched."""
+    return np.hypot(*((graph.xy - (REGION_X_MM, 0)) / (REGION_HALF_WIDTH_MM, REGION_HALF_HEIGHT_MM)).T) < 0.95
 
 
 def headings(graph):
@@ -38,24 +39,25 @@ def crossings(graph):
         return along[:, 0] * to[:, 1] - along[:, 1] * to[:, 0]
 
     crossed = (side(a, start[b]) * side(a, end[b]) < 0) & (side(b, start[a]) * side(b, end[a]) < 0)
+    crossed &= is_central(graph)[a + 2]
     return a[crossed] + 2, b[crossed] + 2
 
 
-def test_two_trees_rooted_on_the_disc(scenes):
-    for scene in scenes:
-        graph, nodes = scene.vessels, np.arange(len(scene.vessels.parent))
+def test_two_trees_rooted_on_the_disc(eyes):
+    for eye in eyes:
+        graph, nodes = eye.vessels, np.arange(len(eye.vessels.parent))
         assert list(graph.kind[graph.parent < 0]) == [ARTERY, VEIN]
         assert (graph.parent < nodes).all()
         assert (graph.kind[2:] == graph.kind[graph.parent[2:]]).all()
-        assert (np.hypot(*(graph.xy[:2] - (scene.disc.x, 0)).T) < 0.6 * scene.disc.half_width).all()
+        assert (np.hypot(*(graph.xy[:2] - (eye.disc.x, 0)).T) < 0.6 * eye.disc.half_width).all()
         assert np.bincount(graph.parent[2:]).max() == 2
 
 
-def test_calibre_falls_downstream_and_follows_flow(scenes):
-    for scene in scenes:
-        graph = scene.vessels
+def test_calibre_falls_downstream_and_follows_flow(eyes):
+    for eye in eyes:
+        graph = eye.vessels
         assert (graph.radius[2:] <= graph.radius[graph.parent[2:]]).all()
-        assert 2000 * graph.radius[0] == pytest.approx(scene.choices.drawn["artery_diameter_um"], rel=1e-3)
+        assert 2000 * graph.radius[0] == pytest.approx(eye.origin.parameters["artery_diameter_um"], rel=1e-3)
         parent, wide, narrow = forks(graph)
         for kind, exponent in ((ARTERY, 2.6), (VEIN, 2.0)):
             large = (graph.kind[parent] == kind) & (graph.radius[narrow] > 0.04)
@@ -63,10 +65,10 @@ def test_calibre_falls_downstream_and_follows_flow(scenes):
             assert np.allclose((flow[wide] + flow[narrow])[large], flow[parent][large], rtol=0.15)
 
 
-def test_forks_open_naturally_and_nothing_recoils(scenes):
+def test_forks_open_naturally_and_nothing_recoils(eyes):
     angles, turns = [], []
-    for scene in scenes:
-        graph, heading = scene.vessels, headings(scene.vessels)
+    for eye in eyes:
+        graph, heading = eye.vessels, headings(eye.vessels)
         _, wide, narrow = forks(graph)
         angles += list(np.degrees(np.arccos((heading[wide] * heading[narrow]).sum(1))))
         turns += list((heading * heading[graph.parent]).sum(1)[graph.parent > 1])
@@ -74,19 +76,19 @@ def test_forks_open_naturally_and_nothing_recoils(scenes):
     assert np.mean(np.array(turns) < -0.5) < 0.0005
 
 
-def test_vessels_cross_the_other_kind_and_hardly_their_own(scenes):
+def test_vessels_cross_the_other_kind_and_hardly_their_own(eyes):
     own = other = 0
-    for scene in scenes:
-        a, b = crossings(scene.vessels)
-        same = scene.vessels.kind[a] == scene.vessels.kind[b]
+    for eye in eyes:
+        a, b = crossings(eye.vessels)
+        same = eye.vessels.kind[a] == eye.vessels.kind[b]
         own, other = own + same.sum(), other + (~same).sum()
-    assert other > 50 * len(scenes)
+    assert other > 50 * len(eyes)
     assert own < 0.01 * other
 
 
-def test_the_fovea_is_free_ringed_by_fine_vessels_that_point_at_it(scenes):
-    for scene in scenes:
-        graph = scene.vessels
+def test_the_fovea_is_free_ringed_by_fine_vessels_that_point_at_it(eyes):
+    for eye in eyes:
+        graph = eye.vessels
         distance = np.hypot(*graph.xy.T)
         assert 0.25 < distance.min() < 0.55
         assert graph.radius[distance < 1.2].max() < 0.03
@@ -94,13 +96,13 @@ def test_the_fovea_is_free_ringed_by_fine_vessels_that_point_at_it(scenes):
         assert (headings(graph)[near] * -graph.xy[near] / distance[near, None]).sum(1).mean() > 0.5
 
 
-def test_arcades_pass_above_and_below_and_spare_the_line_beyond_the_fovea(scenes):
-    for scene in scenes:
-        graph = scene.vessels
+def test_arcades_pass_above_and_below_and_spare_the_line_beyond_the_fovea(eyes):
+    for eye in eyes:
+        graph = eye.vessels
         x, y = graph.xy.T
         for kind in (ARTERY, VEIN):
             for side in (-1, 1):
                 level_with_fovea = (np.abs(x) < 0.3) & (y * side > 0) & (graph.kind == kind)
                 assert 1.8 < abs(y[level_with_fovea][graph.radius[level_with_fovea].argmax()]) < 9
-        crosses = (x < 0) & (y * y[graph.parent] < 0)
+        crosses = is_central(graph) & (x < 0) & (y * y[graph.parent] < 0)
         assert graph.radius[crosses].max(initial=0) < 0.02

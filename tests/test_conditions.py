@@ -2,11 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
-from synth_fundus import generate
-from synth_fundus.scene.marks import LESION_COLOURS
+from synth_fundus import draw_eye, generate
+from synth_fundus.scene.spots import LESION_COLOURS
 from synth_fundus.settings.presets import PRESETS
 
 KINDS = {name: index for index, name in enumerate(LESION_COLOURS, 1)}
+ON_THE_DISC = ("flame_haemorrhage", "new_vessels", "preretinal_haemorrhage")
 NOTHING = dict.fromkeys(
     ("disease_share", "tortuous_share", "beading_share", "young_share", "artefact_share"), 0
 )
@@ -30,7 +31,7 @@ def green_change(healthy, sick):
 
 @pytest.fixture(scope="module")
 def sick_eyes():
-    diseases = ["retinopathy"] * 14 + ["macular_degeneration", "myopia"] * 3
+    diseases = ["retinopathy"] * 14 + ["macular_degeneration", "myopia"] * 5
     return [
         pair(index, disease=disease, disease_share=1, severity=0.9) for index, disease in enumerate(diseases)
     ]
@@ -40,12 +41,13 @@ def sick_eyes():
 def test_each_lesion_is_labelled_where_it_shows(sick_eyes, kind):
     change = np.concatenate([green_change(*eyes)[eyes[1].lesions == KINDS[kind]] for eyes in sick_eyes])
     assert len(change) > 100
-    sign = -1 if "haemorrhage" in kind or kind == "microaneurysm" else 1
+    sign = -1 if "haemorrhage" in kind or kind in ("microaneurysm", "new_vessels") else 1
     assert np.median(sign * change) > 0.08
 
 
-def test_lesions_leave_the_vessels_and_the_rest_of_the_picture_alone(sick_eyes):
-    for healthy, sick in sick_eyes[:17:2]:
+def test_lesions_leave_the_vessels_and_the_rest_of_the_picture_alone():
+    for index, disease in enumerate(["retinopathy"] * 7 + ["macular_degeneration"] * 2):
+        healthy, sick = pair(index, disease=disease, disease_share=1, severity=0.55)  # no beading yet
         assert not healthy.lesions.any()
         assert np.array_equal(healthy.artery_vein, sick.artery_vein)
         far = cv2.dilate(sick.lesions, np.ones((19, 19))) == 0
@@ -68,7 +70,7 @@ def test_lesions_lie_where_they_do_in_real_eyes(sick_eyes):
     assert distances_mm("macular_atrophy", "fovea_xy").max() < 2.5
     assert distances_mm("peripapillary_atrophy", "disc_xy").max() < 2.3
     for _, sick in sick_eyes:
-        assert np.isin(sick.lesions[sick.disc_cup > 0], (0, KINDS["flame_haemorrhage"])).all()
+        assert np.isin(sick.lesions[sick.disc_cup > 0], (0, *(KINDS[name] for name in ON_THE_DISC))).all()
 
 
 def test_severity_and_prevalence():
@@ -96,13 +98,16 @@ def test_glaucoma_cups_the_disc_and_cataract_hides_vessels():
 
 
 def test_tortuous_vessels_are_longer_and_beaded_veins_swell():
-    def total_length(graph):
-        return np.hypot(*(graph[axis] - graph[axis][graph["parent"]] for axis in "xy"))[2:].sum()
+    def central_length(graph):
+        return np.sqrt(graph.squared_lengths())[np.hypot(*graph.xy.T) < 7].sum()
 
-    healthy, tortuous = pair(tortuous_share=1, severity=1)
-    assert total_length(tortuous.graph) > 1.05 * total_length(healthy.graph)
-    swelling = pair(beading_share=1, severity=1)[1].graph["radius"] / healthy.graph["radius"]
-    assert (swelling[healthy.graph["kind"] == 1] == 1).all()
+    healthy, tortuous, beaded = (
+        draw_eye(**NOTHING | share, severity=1).vessels
+        for share in ({}, {"tortuous_share": 1}, {"beading_share": 1})
+    )
+    assert central_length(tortuous) > 1.05 * central_length(healthy)
+    swelling = beaded.radius / healthy.radius
+    assert (swelling[healthy.kind == 1] == 1).all()
     assert swelling.min() < 0.8 < 1.2 < swelling.max()
 
 

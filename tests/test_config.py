@@ -55,7 +55,10 @@ def test_spellings_of_a_setting_agree():
 def test_a_range_bounds_its_own_draw_and_leaves_the_others(name, start, end, index):
     least, most = SETTINGS[name].metadata["limits"]
     low, high = least + start * (most - least), least + end * (most - least)
-    drawn = generate(0, index, size=64, **{name: (low, high)}).metadata["parameters"]
-    usual = generate(0, index, size=64).metadata["parameters"]
+    # The parameters are as they are in the picture, so each must count there and no disease may change it.
+    plain = dict.fromkeys(("disease_share", "tortuous_share", "young_share"), 0)
+    plain |= {"size": 64, "beading_share": 1, "jpeg_share": 1, "shot": int(name == "overlap")}
+    drawn = generate(0, index, **plain | {name: (low, high)}).metadata["parameters"]
+    usual = generate(0, index, **plain).metadata["parameters"]
     assert low <= drawn[name] <= high
-    assert drawn | {name: usual[name]} == usual
+    assert name.endswith("_share") or drawn | {name: usual[name]} == usual

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize(
-    "page", ["samples", "settings", "datasets", "pytorch", "disease", "paper", "predict"]
+    "page", ["samples", "settings", "datasets", "pytorch", "disease", "eyes", "findings", "paper", "predict"]
 )
 def test_examples_run(page, python, tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text(), re.DOTALL)

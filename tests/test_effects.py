@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from synth_fundus import generate
+from synth_fundus import correspondence, generate
 from synth_fundus.scene.colour import BLUE, GREEN, RED
 from synth_fundus.scene.graph import ARTERY, VEIN
 from synth_fundus.settings.config import RANGED_SETTINGS
@@ -127,6 +127,10 @@ def glints(sample):
     return np.percentile(detail(log_level(sample, BLUE), 6)[inner(sample)], 99.5)
 
 
+def shared_with_first_shot(sample):
+    return np.isfinite(correspondence(sample, plain(sample.metadata["index"]))).sum()
+
+
 def lesion_area(sample):
     return np.count_nonzero(sample.lesions) + 1
 
@@ -152,6 +156,7 @@ EFFECTS = {
     "beading_share": (0, 1, vein_swellings),
     "young_share": (0, 1, glints),
     "artefact_share": (0, 1, uneven_light),
+    "overlap": (0.4, 0.9, shared_with_first_shot, {"shot": 1}),
     "field_deg": (55, 35, lambda s: abs(s.disc_xy[0] - s.fovea_xy[0])),
     "aperture_fill": (0.7, 1.0, lambda s: s.fov.sum()),
     "exposure": (0.5, 0.9, level),

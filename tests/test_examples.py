@@ -36,3 +36,11 @@ def test_two_ranks_see_different_eyes(python):
     assert_learns(first, 8)
     assert_learns(second, 8)
     assert first != second  # their weights are the same, so their patches differ
+
+
+def test_feature_matching(python):
+    printed = python(EXAMPLES / "feature_matching.py", "--eyes", 3, "--overlap", 0.9).stdout
+    counts = [tuple(map(int, found)) for found in re.findall(r"(\d+) of (\d+) matches", printed)]
+    right, matches = map(sum, zip(*counts, strict=True))
+    assert len(counts) == 3
+    assert 30 < 0.5 * matches < right < matches

@@ -40,4 +40,5 @@ def test_kernels_draw_only_on_the_sources_that_key_the_cache():
     compiled = graph.find_modules_that_directly_import("synth_fundus.kernels.compiled")
     sources = compiled.union(*map(graph.find_upstream_modules, compiled))
     assert len(compiled) > 20
-    assert {module for module in sources if module.split(".")[1] not in KERNEL_PACKAGES} == set()
+    others = {module for module in sources if module.split(".")[1] not in KERNEL_PACKAGES}
+    assert others == {"synth_fundus.version"}  # which only the metadata reads

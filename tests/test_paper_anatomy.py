@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.interpolate import CubicSpline
 
+from synth_fundus import draw_eye
 from synth_fundus.kernels.streams import Stream
 from synth_fundus.paper.anatomy import growth, regions
 from synth_fundus.paper.anatomy.drawing import to_graph
@@ -150,7 +151,8 @@ def test_the_spline_is_the_natural_cubic_one(count):
 
 
 def test_equation_9_and_fading_tips_on_a_connected_graph(eyes):
-    graph, opacity = to_graph(eyes[0])
+    graph = to_graph(eyes[0])
+    opacity = draw_eye(preset="paper").tissue.opacities(graph.radius)
     assert np.hypot(*(graph.xy - graph.xy[graph.parent])[2:].T).max() < 4 * PIXEL_MM
     first = 2
     for branch in eyes[0]:

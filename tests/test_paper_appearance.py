@@ -10,12 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from synth_fundus import Config, SettingError, generate
-from synth_fundus.anatomy.choices import draw_choices
-from synth_fundus.kernels.streams import Stream
+from synth_fundus import Config, SettingError, draw_camera, draw_eye, generate
 from synth_fundus.labels import geometry, regions
 from synth_fundus.labels.vessels import vessels as vessel_mask
-from synth_fundus.paper.anatomy import draw_scene
 from synth_fundus.paper.appearance import render
 from synth_fundus.paper.appearance.background import (
     BRIGHTNESS_AMPLITUDES,
@@ -30,24 +27,20 @@ from synth_fundus.paper.disc_fit import fit_disc
 from synth_fundus.paper.disc_model import PUBLISHED, ChannelModel
 from synth_fundus.paper.units import PIXEL_MM
 from synth_fundus.render.view import to_retina, view_of
-from synth_fundus.scene.graph import ARTERY, VEIN, VesselGraph
+from synth_fundus.scene.graph import ARTERY, VEIN
 
-H, SIZE = 565, (584, 565)
+H = 565
 
 
-def plain_eye():
-    """A scene and its tissue."""
-    config, stream = Config.from_preset("paper", eye="right", fringe_um=0), Stream(0)
-    return draw_scene(config, draw_choices("paper", config, stream), stream)
+CAMERA = draw_camera(preset="paper", fringe_um=0)
 
 
 def with_one_vessel(kind, width_px, opacity, x_px=-150):
     """A vertical vessel, and nothing else."""
-    xy = np.c_[np.full(102, x_px), np.r_[-100, np.linspace(-100, 100, 101)]] * PIXEL_MM
-    parent = np.r_[-1, -1, 1:101].astype(np.int32)
-    graph = VesselGraph(xy, parent, np.full(102, width_px / 2 * PIXEL_MM), np.full(102, kind, np.uint8))
-    scene, tissue = plain_eye()
-    return scene._replace(vessels=graph.frozen()), tissue._replace(opacity=np.full(102, opacity))
+    xy = np.c_[np.full(101, x_px), np.linspace(-100, 100, 101)] * PIXEL_MM
+    eye = draw_eye(preset="paper", eye="right")
+    eye = eye.with_vessels(xy, np.arange(-1, 100), [width_px / 2 * PIXEL_MM] * 101, [kind] * 101)
+    return eye.replace(tissue=eye.tissue._replace(least_opacity=opacity, opacity_per_px=0))
 
 
 @given(st.floats(0, 1), st.integers(-50, 50), st.integers(-50, 50))
@@ -67,7 +60,7 @@ def test_perlin_noise_has_unit_gradients_at_its_zeros_and_a_quintic_fade(t, x, y
     ],
 )
 def test_equation_1(ours, stated):
-    view, row = view_of(plain_eye()[0].camera.framing, SIZE), np.empty(H, np.float32)
+    view, row = view_of(draw_eye(preset="paper"), CAMERA), np.empty(H, np.float32)
     texture_row(7, ours, view, 100, row)
     for column in range(0, H, 50):
         x, y = np.divide(to_retina(view, column, 100), WIDTH_MM)
@@ -117,7 +110,7 @@ def test_layout_mirroring_and_the_five_ramps():
 def test_vessels_are_composited_over_the_background_with_a_core_of_a_third_of_their_opacity(
     kind, colour, opacity
 ):
-    bare, painted = (render(*with_one_vessel(kind, 30, alpha), SIZE) for alpha in (0.0, opacity))
+    bare, painted = (render(with_one_vessel(kind, 30, alpha), CAMERA) for alpha in (0.0, opacity))
     x, y = np.rint(geometry.fovea_xy(bare)).astype(int) - (150, 0)
     for offset, alpha in {0: opacity / 3, 4: opacity / 3, 8: opacity, 13: opacity, 17: 0}.items():
         line = np.s_[y - 50 : y + 50, x + offset]
@@ -128,7 +121,7 @@ def test_vessels_are_composited_over_the_background_with_a_core_of_a_third_of_th
 @pytest.mark.parametrize(("width", "mean_share"), [(0.6, 1), (0.65, 0.6 + 0.4 / 3)])
 def test_the_finest_vessels_have_no_core(width, mean_share):
     bare, painted = (
-        render(*with_one_vessel(VEIN, width, alpha), SIZE).image[250:330, 100:170, 1] for alpha in (0.0, 1.0)
+        render(with_one_vessel(VEIN, width, alpha), CAMERA).image[250:330, 100:170, 1] for alpha in (0.0, 1.0)
     )
     assert (1 - (painted - 10.0) / (bare - 10.0)).sum(1).mean() == pytest.approx(width * mean_share, abs=0.02)
 
@@ -149,17 +142,17 @@ def test_contrast_and_clouds_are_those_of_the_authors_example():
 
 
 def test_the_disc_is_composited_at_six_tenths():
-    scene, tissue = with_one_vessel(ARTERY, 1, 0.0)
-    lit, moved = (render(s, tissue, SIZE) for s in (scene, scene._replace(disc=scene.disc._replace(x=50.0))))
+    eye = with_one_vessel(ARTERY, 1, 0.0)
+    lit, moved = (render(each, CAMERA) for each in (eye, eye.replace(disc=eye.disc._replace(x=8.0))))
     x, y = np.rint(geometry.disc_xy(lit)).astype(int)
-    expected = 0.6 * tissue.disc.colours([0], [0])[0].clip(0, 255) + 0.4 * moved.image[y, x]
+    expected = 0.6 * eye.tissue.disc.colours([0], [0])[0].clip(0, 255) + 0.4 * moved.image[y, x]
     assert lit.image[y, x] == pytest.approx(expected, abs=2)
 
 
 @pytest.mark.parametrize(("width", "labelled"), [(0.5, 1.2), (5, 5.5)])
 def test_labels_are_a_tenth_wider_than_their_vessels_and_at_least_1_2_pixels(width, labelled):
     widths = [
-        vessel_mask(render(*with_one_vessel(VEIN, width, 0.1, -150 + n / 20), SIZE))[292].sum()
+        vessel_mask(render(with_one_vessel(VEIN, width, 0.1, -150 + n / 20), CAMERA))[292].sum()
         for n in range(20)
     ]
     assert np.mean(widths) == pytest.approx(labelled, abs=0.06)
@@ -167,10 +160,9 @@ def test_labels_are_a_tenth_wider_than_their_vessels_and_at_least_1_2_pixels(wid
 
 @pytest.mark.parametrize("x_px", [-130, -240])
 def test_red_and_blue_move_in_opposite_senses_with_the_cube_of_the_radius(x_px):
-    scene, tissue = with_one_vessel(VEIN, 6, 1.0, x_px)
-    optics = scene.camera.optics._replace(fringe_radial=Config.from_preset("paper").fringe_um[1] / 1000)
-    scene = scene._replace(camera=scene.camera._replace(optics=optics))
-    bare, painted = (render(scene, tissue._replace(opacity=alpha * tissue.opacity), SIZE) for alpha in (0, 1))
+    optics = CAMERA.optics._replace(fringe_radial=Config.from_preset("paper").fringe_um[1] / 1000)
+    camera = CAMERA.replace(optics=optics)
+    bare, painted = (render(with_one_vessel(VEIN, 6, alpha, x_px), camera) for alpha in (0, 1))
     columns = round(geometry.fovea_xy(bare)[0]) + x_px + np.arange(-8, 9)
     before, after = (each.image[282:302, columns].astype(float) for each in (bare, painted))
     opacity = ((before - after) / (before - (110, 10, 5))).mean(0)

@@ -5,15 +5,12 @@ import json
 import os
 import tarfile
 
-import numpy as np
 import pytest
 from PIL import Image
-from torchvision.io import decode_image
 
 from synth_fundus import generate
 from synth_fundus.builders import folder as loose_files
 from synth_fundus.builders.nnunet_ids import VARIABLES
-from synth_fundus.labels.table import CLASSES
 
 NNUNET = "generate raw --format nnunet --size 64"
 LAYOUTS = {
@@ -34,14 +31,6 @@ def edit(path):
     picture.putpixel((0, 0), 1)
     picture.save(path)
     return path.read_bytes()
-
-
-def pack(path):
-    """As 0.2.0 wrote masks."""
-    picture = Image.open(path)
-    picture.putpalette(picture.getpalette()[: 3 * len(CLASSES.get(path.parent.name) or CLASSES[path.stem])])
-    picture.save(path)
-    assert path.read_bytes()[24] < 8
 
 
 @pytest.mark.parametrize("format", LAYOUTS)
@@ -103,25 +92,10 @@ def test_edited_and_added_members_of_a_shard_stay(run, tmp_path, prefix, cut):
     assert keys == sorted(keys)
 
 
-def test_packed_masks_are_mended_unless_they_were_edited(run, tmp_path):
-    run("generate out --size 64 --count 2")
-    for label in CLASSES:
-        for path in (tmp_path / "out" / label).iterdir():
-            pack(path)
-    edited = edit(tmp_path / "out/vessels/000001.png")
-    assert not run("generate out --size 64 --count 1")
-    for label, index in [*((label, 0) for label in CLASSES), ("artery_vein", 1)]:
-        mask = decode_image(tmp_path / f"out/{label}/00000{index}.png")[0]
-        assert np.array_equal(mask, getattr(generate(0, index, size=64), label))
-    assert (tmp_path / "out/vessels/000001.png").read_bytes() == edited
-
-
-def test_a_sample_is_saved_over_packed_masks_but_not_over_edited_ones(tmp_path):
+def test_a_sample_is_saved_again_but_not_over_an_edited_mask(tmp_path):
     sample, mask = generate(size=64), tmp_path / "vessels.png"
     sample.save(tmp_path)
-    pack(mask)
     sample.save(tmp_path)
-    assert np.array_equal(decode_image(mask)[0], sample.vessels)
     edited = edit(mask)
     with pytest.raises(FileExistsError, match="vessels"):
         sample.save(tmp_path)

@@ -5,9 +5,8 @@ import numpy as np
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import bump, exp, length, lerp, log, smoothstep
 from ..kernels.streams import noise
-from ..scene.graph import ARTERY, VEIN, VesselGraph
+from ..scene.graph import ARTERY, STEP_MM, VEIN, VesselGraph
 from ..scene.keys import BeadingNoise
-from .forest import STEP_MM
 
 # Flow goes as the calibre to this power at forks of the larger vessels; PMC6024667.
 ARTERY_EXPONENT, VEIN_EXPONENT = 2.6, 2.0
@@ -52,7 +51,7 @@ def set_radii(graph: VesselGraph, flow: np.ndarray, artery_radius: float, vein_r
 
 @kernel
 def taper_tips(graph: VesselGraph, to_tip: np.ndarray) -> None:
-    """A vessel does not stop: it dwindles into the capillaries. `to_tip` is scratch space, all zero."""
+    """A vessel does not stop: it dwindles into the capillaries. `to_tip` starts as the run beyond it."""
     for node in range(len(to_tip) - 1, -1, -1):
         graph.radius[node] *= lerp(TAPERED_SHARE, 1.0, smoothstep(to_tip[node] / TAPER_MM))
         parent = graph.parent[node]

@@ -1,28 +1,21 @@
-"""Where the camera points, and how it falls short.
+"""Draws a camera, and how it falls short.
 
 A range that is written at its field has that field's unit (see `scene/camera.py`). These ranges, and the
 constants without a source, are fitted to the tuning images.
 """
 
-import math
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ..kernels.numerics import RADIANS_PER_DEGREE, UM_PER_MM, direction
 from ..kernels.streams import Stream
-from ..scene.camera import Camera, Framing, Lighting, Optics, Patch, Sensor
-from ..scene.colour import GREEN, Colour
-from ..scene.eye import Disc
+from ..scene.camera import Camera, Framing, Lighting, Optics, Patch, Sensor, TracerHabits
+from ..scene.spots import Spots
+from ..settings.config import Config
+from .gaze import any_way, first_gaze, further_gaze
+from .reflections import dust
 
 MM_PER_DEGREE = 0.29  # on the retina of an average eye
-FOVEA_BELOW_DISC_DEG = (7.8, 3.6)  # mean and deviation; PMID 26545259
-
-# Photographers aim a little to the inside of the fovea or the disc, and miss by these deviations.
-AIM_PAST_FOVEA_MM, AIM_SHORT_OF_DISC_MM = 0.15, 0.2
-AIM_ERROR_X_MM, AIM_ERROR_Y_MM = 0.3, 0.25
-# With a narrow field they aim between the two, to keep this much beyond the disc's centre in view.
-PAST_DISC_MM = 0.7
-FARTHEST_MACULA_AIM = 0.35  # of the way to the disc
 APERTURE_OFFSET = 0.008  # deviation, in aperture radii
 TAB_BEARING_DEG, TAB_RADIUS, TAB_CHANCE = (-50, -35), (0.035, 0.06), 0.5
 
@@ -45,41 +38,56 @@ SIDEWAYS_FRINGE = (0, 0.7)  # against the setting
 RED_APERTURE_SHIFT = (-0.3, 0.8)  # in aperture radii for each millimetre of fringe
 # Blue is noisier than green, and the more so the further its gain is below STARVED_BLUE_GAIN.
 BLUE_NOISE, STARVED_BLUE_NOISE, STARVED_BLUE_GAIN = 1.2, 3, 0.7
+# Below these gains, a camera saturates its colour, and subtracts green from its blue.
+UNSATURATED_GREEN_GAIN, UNSTARVED_BLUE_GAIN, BLUE_SUBTRACTION = 1.1, 0.8, (0, 1.2)
+TRACER_HABIT_PX = 0.08  # one tracer draws up to this much wider or narrower than the rest
+LOOSEST_FOV = 0.013  # of its radius
+
+ARTEFACTS = ("dust", "flare", "shadow", "defocus")
+# Estimates. In a further shot, these move by a share of the way to a new draw from their range.
+SHOT_SETTINGS, SHOT_PLAY = ("exposure", "vignetting", "haze", "blur_um"), 0.35
+MAGNIFICATION_PLAY = 0.04  # it changes with the focus and the working distance
 
 
-def draw_camera(
-    drawn: Mapping[str, float],
-    eye: str,
-    centre: str,
-    disc: Disc,
-    colour: Colour,
-    stream: Stream,
-    artefacts: Collection[str] = (),
-) -> Camera:
+def draw_camera(config: Config, drawn: dict[str, float], stream: Stream) -> Camera:
+    """Every shot has the same instrument, and its own gaze, light, noise and flaws.
+
+    `drawn` comes as the instrument's settings, and is left as they are in this shot.
+    """
+    instrument, shot = stream.branch("camera"), stream.branch(f"shot {config.shot}")
+    gaze = first_gaze(config.centre, drawn["field_deg"] * MM_PER_DEGREE / 2, stream)
+    if config.shot:
+        for name in SHOT_SETTINGS:
+            drawn[name] += SHOT_PLAY * (shot.branch(name).uniform(*getattr(config, name)) - drawn[name])
+        drawn["overlap"] = shot.branch("overlap").uniform(*config.overlap)
+        gaze = further_gaze(
+            gaze, drawn["overlap"], drawn["field_deg"] * MM_PER_DEGREE / 2, shot.branch("gaze")
+        )
+        drawn["field_deg"] *= 1 + shot.branch("magnification").play(MAGNIFICATION_PLAY)
+    else:
+        drawn["overlap"] = 1.0
+    chances = shot.branch("artefacts")
+    artefacts = [name for name in ARTEFACTS if chances.chance(drawn.get("artefact_share", 0))]
+    if not instrument.branch("jpeg").chance(drawn["jpeg_share"]):
+        drawn["jpeg_quality"] = 0.0
+    tracing = shot.branch("tracing")
     return Camera(
-        _draw_framing(drawn, eye, centre, disc, stream.branch("framing")),
-        _draw_lighting(drawn, colour, artefacts, stream.branch("lighting")),
-        _draw_optics(drawn, artefacts, stream.branch("optics")),
-        _draw_sensor(drawn, stream.branch("sensor")),
+        gaze=gaze,
+        framing=_draw_framing(drawn, instrument.branch("framing")),
+        lighting=_draw_lighting(drawn, artefacts, shot.branch("lighting")),
+        optics=_draw_optics(drawn, artefacts, instrument.branch("optics"), shot.branch("focus")),
+        sensor=_draw_sensor(drawn, instrument.branch("sensor"), shot.branch("noise").key()),
+        tracer=TracerHabits(tracing.play(TRACER_HABIT_PX), tracing.uniform(0, LOOSEST_FOV), tracing.key()),
+        size=config.size,
+        label_style=config.label_style,
+        dust=dust(shot.branch("dust")) if "dust" in artefacts else Spots(),
     )
 
 
-def _any_way(stream: Stream, distance: float) -> tuple[float, float]:
-    x, y = direction(stream.uniform(-math.pi, math.pi))
-    return x * distance, y * distance
-
-
-def _draw_framing(drawn: Mapping[str, float], eye: str, centre: str, disc: Disc, stream: Stream) -> Framing:
-    field_radius = drawn["field_deg"] * MM_PER_DEGREE / 2
-    macula_aim = min(max(0.0, disc.x + PAST_DISC_MM - field_radius), FARTHEST_MACULA_AIM * disc.x)
-    aim = disc.x - AIM_SHORT_OF_DISC_MM if centre == "disc" else macula_aim + AIM_PAST_FOVEA_MM
+def _draw_framing(drawn: Mapping[str, float], stream: Stream) -> Framing:
     tab_x, tab_y = direction(stream.uniform(*TAB_BEARING_DEG) * RADIANS_PER_DEGREE)
     return Framing(
-        aim_x=stream.normal(aim, AIM_ERROR_X_MM),
-        aim_y=stream.normal(0, AIM_ERROR_Y_MM),
-        field_radius=field_radius,
-        roll=stream.normal(*FOVEA_BELOW_DISC_DEG) * RADIANS_PER_DEGREE,
-        mirrored=eye == "left",
+        field_radius=drawn["field_deg"] * MM_PER_DEGREE / 2,
         aperture_fill=drawn["aperture_fill"],
         offset_x=stream.normal(0, APERTURE_OFFSET),
         offset_y=stream.normal(0, APERTURE_OFFSET),
@@ -90,19 +98,16 @@ def _draw_framing(drawn: Mapping[str, float], eye: str, centre: str, disc: Disc,
 
 
 def _draw_patch(ranges: PatchRanges, present: bool, stream: Stream) -> Patch:
-    x, y = _any_way(stream, stream.uniform(*ranges.offset))
+    x, y = any_way(stream, stream.uniform(*ranges.offset))
     return Patch(x, y, stream.uniform(*ranges.radius), stream.uniform(*ranges.strength) * present)
 
 
-def _draw_lighting(
-    drawn: Mapping[str, float], colour: Colour, artefacts: Collection[str], stream: Stream
-) -> Lighting:
+def _draw_lighting(drawn: Mapping[str, float], artefacts: Collection[str], stream: Stream) -> Lighting:
     red = drawn["exposure"]
     green = red * drawn["green_gain"]
     blue = green * drawn["blue_gain"]
-    veil = colour[GREEN]
-    centre_x, centre_y = _any_way(stream, stream.uniform(*BRIGHTEST_SPOT_OFFSET))
-    glare_x, glare_y = _any_way(stream, stream.uniform(*PUPIL_OFFSET))
+    centre_x, centre_y = any_way(stream, stream.uniform(*BRIGHTEST_SPOT_OFFSET))
+    glare_x, glare_y = any_way(stream, stream.uniform(*PUPIL_OFFSET))
     return Lighting(
         gain=(red, green, blue),
         vignetting=drawn["vignetting"],
@@ -112,11 +117,11 @@ def _draw_lighting(
         centre_y=centre_y,
         haze=drawn["haze"],
         veil_colour=(
-            red * veil * stream.uniform(*VEIL_RED),
-            green * veil,
-            blue * veil * stream.uniform(*VEIL_BLUE),
+            red * stream.uniform(*VEIL_RED),
+            green,
+            blue * stream.uniform(*VEIL_BLUE),
         ),
-        glare=drawn["haze"] * stream.often_zero(-3, 5),
+        glare=stream.often_zero(-3, 5),
         glare_x=glare_x,
         glare_y=glare_y,
         flare=_draw_patch(FLARE, "flare" in artefacts, stream),
@@ -125,11 +130,13 @@ def _draw_lighting(
     )
 
 
-def _draw_optics(drawn: Mapping[str, float], artefacts: Collection[str], stream: Stream) -> Optics:
+def _draw_optics(
+    drawn: Mapping[str, float], artefacts: Collection[str], stream: Stream, focus: Stream
+) -> Optics:
     fringe = drawn["fringe_um"] / UM_PER_MM
-    fringe_x, fringe_y = _any_way(stream, fringe * stream.uniform(*SIDEWAYS_FRINGE))
-    aperture_x, aperture_y = _any_way(stream, fringe * stream.often_zero(*RED_APERTURE_SHIFT))
-    defocus_x, defocus_y = _any_way(stream, stream.uniform(*DEFOCUS_MM) * ("defocus" in artefacts))
+    fringe_x, fringe_y = any_way(stream, fringe * stream.uniform(*SIDEWAYS_FRINGE))
+    aperture_x, aperture_y = any_way(stream, fringe * stream.often_zero(*RED_APERTURE_SHIFT))
+    defocus_x, defocus_y = any_way(focus, focus.uniform(*DEFOCUS_MM) * ("defocus" in artefacts))
     return Optics(
         blur=drawn["blur_um"] / UM_PER_MM,
         defocus_x=defocus_x,
@@ -144,16 +151,19 @@ def _draw_optics(drawn: Mapping[str, float], artefacts: Collection[str], stream:
     )
 
 
-def _draw_sensor(drawn: Mapping[str, float], stream: Stream) -> Sensor:
+def _draw_sensor(drawn: Mapping[str, float], stream: Stream, key: int) -> Sensor:
     return Sensor(
         noise=drawn["noise_levels"],
         colour_noise=stream.uniform(0.3, 1.3),
         blue_noise=BLUE_NOISE + STARVED_BLUE_NOISE * max(0.0, STARVED_BLUE_GAIN - drawn["blue_gain"]),
         streak=stream.uniform(0, 0.7),
         black=stream.often_zero(-4, 10),
+        saturation=max(0.0, UNSATURATED_GREEN_GAIN - drawn["green_gain"]),
+        blue_starvation=stream.uniform(*BLUE_SUBTRACTION)
+        * max(0.0, UNSTARVED_BLUE_GAIN - drawn["blue_gain"]),
         sharpening=drawn["sharpening"],
         tone_contrast=drawn["tone_contrast"],
         shoulder=0.82,
-        jpeg_quality=round(drawn["jpeg_quality"]) if stream.chance(drawn["jpeg_share"]) else 0,
-        key=stream.key(),
+        jpeg_quality=round(drawn["jpeg_quality"]),
+        key=key,
     )

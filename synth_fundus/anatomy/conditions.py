@@ -1,23 +1,21 @@
-"""Which diseases and artefacts a photograph has, and what each of them does."""
+"""Which diseases an eye has, and what each of them does."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from ..kernels.numerics import UM_PER_MM
 from ..kernels.streams import Stream
-from ..scene.camera import Framing
-from ..scene.eye import Disc
 from ..scene.graph import VesselGraph
-from ..scene.marks import Layer
+from ..scene.spots import Spots, joined
+from ..scene.tissue import Cataract, Disc
 from .degeneration import macular_degeneration, peripapillary_atrophy
-from .reflections import dust, young_sheen
-from .retinopathy import retinopathy
+from .retinopathy import GRADE_ONSETS, SEVERE, retinopathy
 
 # Draws from this list give each disease its share of the sick eyes.
 DISEASE_MIX = (
     ("retinopathy",) * 4 + ("macular_degeneration",) * 2 + ("glaucoma",) * 2 + ("myopia", "cataract")
 )
 SECOND_DISEASE_CHANCE = 0.3
-ARTEFACTS = ("dust", "flare", "shadow", "defocus")
 
 
 class BySeverity(NamedTuple):
@@ -32,16 +30,20 @@ class BySeverity(NamedTuple):
 BEADING = BySeverity(0.2, 0.35)  # as a share of a vein's calibre
 ADDED_TORTUOSITY = BySeverity(0.6, 1.2)
 YOUNG_ADDED_REFLEX, YOUNG_ADDED_SHEEN = 0.4, 0.6
-GLAUCOMATOUS_CUP = BySeverity(0.66, 0.9 - 0.66)
+# The share of its rim that a disc loses, down to the thinnest. With these, the ratio tells glaucoma about as
+# well as in Drishti-GS's tuning images, where the area under its ROC curve is 0.91.
+GLAUCOMATOUS_RIM_LOSS, WIDEST_CUP = BySeverity(0.15, 0.7), 0.93
 GLAUCOMATOUS_SHEEN_LEFT = 0.7  # at the mildest; none at the most severe
 GLAUCOMATOUS_ATROPHY_CHANCE, GLAUCOMATOUS_ATROPHY = 0.6, 0.5  # its severity, against that of the glaucoma
 MYOPIC_ADDED_CHOROID = BySeverity(0.2, 0.3)
-CATARACT_HAZE, MAX_HAZE = BySeverity(0.12, 0.33), 0.85
+CATARACT_HAZE = BySeverity(0.12, 0.33)
 CATARACT_ADDED_BLUR_UM = BySeverity(4, 14)
 CATARACT_BLUE_LEFT = BySeverity(0.85, -0.3)
 
 
-def draw_conditions(disease: str, drawn: Mapping[str, float], stream: Stream) -> tuple[str, ...]:
+def draw_conditions(
+    disease: str, grade: int | None, drawn: Mapping[str, float], stream: Stream
+) -> tuple[str, ...]:
     """Every chance is drawn whether it counts or not, so that one share does not move the others."""
     first, second = (DISEASE_MIX[stream.below(len(DISEASE_MIX))] for _ in range(2))
     diseases = [first, second] if stream.chance(SECOND_DISEASE_CHANCE) else [first]
@@ -50,15 +52,22 @@ def draw_conditions(disease: str, drawn: Mapping[str, float], stream: Stream) ->
         "tortuous_vessels": drawn["tortuous_share"],
         "beaded_veins": drawn["beading_share"],
         "young_sheen": drawn["young_share"],
-        **dict.fromkeys(ARTEFACTS, drawn["artefact_share"]),
     }
     present += [name for name, share in shares.items() if stream.chance(share)]
+    if grade is not None:  # beaded veins would make a milder retinopathy severe
+        present = ["retinopathy"] * (grade > 0) + [
+            name for name in present if name not in ("retinopathy", "beaded_veins")
+        ]
+    if "retinopathy" in present and drawn["severity"] >= GRADE_ONSETS[SEVERE]:
+        present.append("beaded_veins")
     return tuple(dict.fromkeys(present))
 
 
 def under_conditions(drawn: Mapping[str, float], conditions: tuple[str, ...]) -> dict[str, float]:
     """The settings describe a healthy eye; these conditions act on top of them."""
     values, severity = dict(drawn), drawn["severity"]
+    if not set(conditions) - {"young_sheen"}:
+        values["severity"] = 0.0
     values["beading"] = BEADING.at(severity) * ("beaded_veins" in conditions)
     if "tortuous_vessels" in conditions:
         values["tortuosity"] += ADDED_TORTUOSITY.at(severity)
@@ -66,38 +75,35 @@ def under_conditions(drawn: Mapping[str, float], conditions: tuple[str, ...]) ->
         values["central_reflex"] += YOUNG_ADDED_REFLEX
         values["fibre_sheen"] += YOUNG_ADDED_SHEEN
     if "glaucoma" in conditions:
-        values["cup_disc_ratio"] = max(values["cup_disc_ratio"], GLAUCOMATOUS_CUP.at(severity))
+        values["cup_disc_ratio"] += (WIDEST_CUP - values["cup_disc_ratio"]) * GLAUCOMATOUS_RIM_LOSS.at(
+            severity
+        )
         values["fibre_sheen"] *= GLAUCOMATOUS_SHEEN_LEFT * (1 - severity)
     if "myopia" in conditions:
         values["choroid_contrast"] += MYOPIC_ADDED_CHOROID.at(severity)
-    if "cataract" in conditions:  # a cloudy, yellowed lens
-        haze = values["haze"] + CATARACT_HAZE.mildest + CATARACT_HAZE.growth * severity
-        values["haze"] = min(haze, MAX_HAZE)
-        values["blur_um"] += CATARACT_ADDED_BLUR_UM.at(severity)
-        values["blue_gain"] *= CATARACT_BLUE_LEFT.at(severity)
     return values
 
 
-def draw_marks(
-    conditions: tuple[str, ...],
-    severity: float,
-    graph: VesselGraph,
-    disc: Disc,
-    framing: Framing,
-    stream: Stream,
-) -> tuple[Layer, ...]:
-    """From the deepest to the nearest: a later layer's label covers an earlier one's."""
-    makers: dict[str, Callable[[Stream], list[Layer]]] = {
+def cataract_of(conditions: tuple[str, ...], severity: float) -> Cataract:
+    if "cataract" not in conditions:
+        return Cataract()
+    blur = CATARACT_ADDED_BLUR_UM.at(severity) / UM_PER_MM
+    return Cataract(CATARACT_HAZE.at(severity), blur, CATARACT_BLUE_LEFT.at(severity))
+
+
+def draw_lesions(
+    conditions: tuple[str, ...], severity: float, course: VesselGraph, disc: Disc, stream: Stream
+) -> Spots:
+    """A higher severity keeps the lesions of a lower one. Only atrophy round the disc grows instead."""
+    makers: dict[str, Callable[[Stream], list[Spots]]] = {
         "glaucoma": lambda own: (
-            peripapillary_atrophy(GLAUCOMATOUS_ATROPHY * severity, disc, own)
+            [peripapillary_atrophy(GLAUCOMATOUS_ATROPHY * severity, disc, own)]
             * own.chance(GLAUCOMATOUS_ATROPHY_CHANCE)
         ),
-        "myopia": lambda own: peripapillary_atrophy(severity, disc, own),
+        "myopia": lambda own: [peripapillary_atrophy(severity, disc, own)],
         "macular_degeneration": lambda own: macular_degeneration(severity, own),
-        "retinopathy": lambda own: retinopathy(severity, graph, disc, own),
-        "young_sheen": lambda own: young_sheen(graph, own),
-        "dust": lambda own: dust(framing, own),
+        "retinopathy": lambda own: retinopathy(severity, course, disc, own),
     }
-    return tuple(
-        layer for name, make in makers.items() if name in conditions for layer in make(stream.branch(name))
+    return joined(
+        [part for name, make in makers.items() if name in conditions for part in make(stream.branch(name))]
     )

@@ -10,9 +10,8 @@ import numpy as np
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import TINY, bump, exp, length, smoothstep, unit
 from ..kernels.streams import jitter, noise
-from ..scene.graph import VesselGraph
+from ..scene.graph import STEP_MM, VesselGraph
 from ..scene.keys import WindingNoise
-from .forest import STEP_MM
 
 # A pull is felt over a number of nodes that grows with the vessel's radius.
 LEAST_SPAN, SPAN_PER_MM = 0.6, 65.0

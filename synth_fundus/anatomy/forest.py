@@ -7,7 +7,6 @@ import numpy as np
 from ..kernels.compiled import inline, kernel
 from ..scene.graph import ARTERY
 
-STEP_MM = 0.125  # between nodes
 CAPACITY = 40_000
 CELL_MM = 0.6
 REACH_MM = 18.0  # the grid covers this far from the fovea, each way

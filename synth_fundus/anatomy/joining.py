@@ -10,8 +10,9 @@ from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import bump, length, lerp, unit
 from ..kernels.streams import jitter
 from ..scene.fibres import towards_disc
+from ..scene.graph import STEP_MM
 from ..scene.keys import BranchDraw
-from .forest import CAPACITY, STEP_MM, Forest, add_node, nearest_node
+from .forest import CAPACITY, Forest, add_node, nearest_node
 
 MAX_STEPS = 120
 # From afar the nearest vessel changes slowly, so it is looked up only every few steps.

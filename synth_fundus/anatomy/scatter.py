@@ -1,35 +1,23 @@
-"""Where marks go: arrays of points and directions, from arithmetic alone."""
+"""Where spots go. With a larger count, each function gives the same spots first, so disease can progress."""
 
 import numpy as np
 
 from ..kernels.compiled import kernel
-from ..kernels.numerics import TINY
+from ..kernels.numerics import norms
 from ..kernels.streams import Stream
 from ..scene.fibres import towards_disc
 from ..scene.graph import VesselGraph
 
 
-def norms(xy: np.ndarray) -> np.ndarray:
-    return np.sqrt(xy[:, 0] * xy[:, 0] + xy[:, 1] * xy[:, 1])
-
-
-def units(xy: np.ndarray) -> np.ndarray:
-    return xy / (norms(xy)[:, None] + TINY)
-
-
 def cloud(stream: Stream, count: int, deviation: float | np.ndarray = 1.0) -> np.ndarray:
     """Points that thin out from the origin like a bell."""
-    a, b, c = stream.uniforms(6 * count, -1, 1).reshape(3, count, 2)
+    a, b, c = stream.uniforms(6 * count, -1, 1).reshape(count, 3, 2).swapaxes(0, 1)
     return (a + b + c) * np.reshape(deviation, (-1, 1))
 
 
 def mostly_small(stream: Stream, count: int, least: float, most: float) -> np.ndarray:
     share = stream.uniforms(count)
     return least + (most - least) * share * share * share
-
-
-def clear_of_fovea(xy: np.ndarray, radius: float) -> np.ndarray:
-    return xy[norms(xy) > radius]
 
 
 def on_vessels(

@@ -1,6 +1,6 @@
 """The disc, and the colours and textures of the fundus.
 
-A range that is written at its field has that field's unit (see `scene/eye.py`). These ranges, and the
+A range that is written at its field has that field's unit (see `scene/tissue.py`). These ranges, and the
 constants without a source, are fitted to the tuning images.
 """
 
@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from ..kernels.streams import Stream
 from ..scene.colour import blend
-from ..scene.eye import Disc, DiscLook, Tissue
+from ..scene.tissue import Disc, DiscLook, Tissue
 
 DISC_TO_FOVEA_MM = (4.76, 0.3)  # mean and deviation; PMC4577126
 DISC_HEIGHT_OVER_WIDTH = 1.88 / 1.77  # Quigley 1990
@@ -18,11 +18,6 @@ BLOND, DARK = (1.0, 0.53, 0.27), (0.66, 0.30, 0.15)
 # A blond choroid is red vessels on pale sclera; a dark one is orange vessels between brown pigment.
 BLOND_CHOROID, DARK_CHOROID = (-0.03, -0.3, -0.07), (0.15, 0.035, 0.0)
 CHOROID_DARKENING = 1.7  # how much sooner than the fundus the choroid has turned dark
-
-# Cameras that show the fundus deep red do so by saturating its colour, and leave the disc pale.
-UNSATURATED_GREEN_GAIN = 1.1
-# A camera that starves blue has subtracted green from it, and with that the vessels.
-UNSTARVED_BLUE_GAIN = 0.8
 
 
 def draw_disc(drawn: Mapping[str, float], stream: Stream) -> Disc:
@@ -43,17 +38,14 @@ def draw_disc(drawn: Mapping[str, float], stream: Stream) -> Disc:
 
 
 def _draw_disc_look(drawn: Mapping[str, float], stream: Stream) -> DiscLook:
-    saturation = max(0.0, UNSATURATED_GREEN_GAIN - drawn["green_gain"])
     return DiscLook(
         edge_softness=0.05 + 0.3 * stream.uniform() * stream.uniform(),
         nasal_softness=1 + 2.5 * stream.uniform() * stream.uniform(),
         floor_ratio=stream.uniform(0.45, 0.75) + 0.2 * drawn["cup_disc_ratio"],
-        rim_redness=stream.uniform(0.65, 1.05) + 0.25 * drawn["pigmentation"] - 0.8 * saturation,
-        rim_pallor=stream.uniform(0.04, 0.35)
-        + stream.uniform(0.1, 0.55) * drawn["pigmentation"]
-        + 0.35 * saturation,
+        rim_redness=stream.uniform(0.65, 1.05) + 0.25 * drawn["pigmentation"],
+        rim_pallor=stream.uniform(0.04, 0.35) + stream.uniform(0.1, 0.55) * drawn["pigmentation"],
         temporal_pallor=stream.uniform(0, 0.18),
-        cup_pallor=stream.uniform(0.3, 0.65) + 0.5 * saturation,
+        cup_pallor=stream.uniform(0.3, 0.65),
         halo=stream.uniform(-0.03, 0.16) - stream.uniform(0, 0.2) * drawn["pigmentation"],
         scleral_ring=stream.often_zero(-0.08, 0.25),
         pigment_crescent=stream.often_zero(-0.15, 0.35),
@@ -64,7 +56,6 @@ def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
     pigmentation = drawn["pigmentation"]
     choroid = blend(BLOND_CHOROID, DARK_CHOROID, min(1.0, CHOROID_DARKENING * pigmentation))
     showing = drawn["choroid_contrast"]
-    blue_starvation = max(0.0, UNSTARVED_BLUE_GAIN - drawn["blue_gain"])
     return Tissue(
         colour=blend(BLOND, DARK, pigmentation),
         choroid_tint=blend((0.0, 0.0, 0.0), choroid, showing * showing),
@@ -78,7 +69,7 @@ def draw_tissue(drawn: Mapping[str, float], stream: Stream) -> Tissue:
         vessel_contrast=drawn["vessel_contrast"],
         artery_contrast=stream.uniform(0.6, 0.92),
         vessel_red=stream.uniform(0.18, 0.48) + 0.2 * pigmentation,
-        vessel_blue=stream.uniform(0.4, 0.8) - stream.uniform(0, 1.2) * blue_starvation,
+        vessel_blue=stream.uniform(0.4, 0.8),
         central_reflex=drawn["central_reflex"],
         reflex_width=stream.uniform(0.22, 0.5),
         roundness=stream.uniform(0.7, 1.0),

@@ -11,9 +11,9 @@ import numpy as np
 from ..kernels.compiled import kernel
 from ..kernels.numerics import RADIANS_PER_DEGREE, direction, length, unit, widened
 from ..kernels.streams import Stream
-from ..scene.eye import Disc
-from ..scene.graph import ARTERY, VEIN
-from .forest import STEP_MM, Forest, add_node
+from ..scene.graph import ARTERY, STEP_MM, VEIN
+from ..scene.tissue import Disc
+from .forest import Forest, add_node
 
 Point = tuple[float, float]
 NodesByKind = dict[int, range]

@@ -6,16 +6,20 @@ import numpy as np
 
 from ..kernels.numerics import UM_PER_MM
 from ..kernels.streams import Stream
-from ..scene.eye import Disc
 from ..scene.graph import VesselGraph
+from ..scene.tissue import Disc
 from .branches import grow_branches
-from .calibres import bead_veins, set_radii, taper_tips
+from .calibres import TAPER_MM, bead_veins, set_radii, taper_tips
 from .courses import balance_forks, wind
 from .forest import empty_forest
+from .periphery import with_periphery
 from .trunks import lay_trunks
 
+LEAST_OUTLET_FLOW = 20.0  # in nodes' worth: a vessel that supplies so much runs on into the periphery
 
-def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> VesselGraph:
+
+def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> tuple[VesselGraph, VesselGraph]:
+    """The graph, and its course before it winds or beads. Lesions follow that, so they stay as it worsens."""
     forest = empty_forest()
     lay_trunks(forest, disc, stream.branch("trunks"))
     grow_branches(forest, disc.x, drawn["vessel_density"], stream.branch("branches"))
@@ -29,9 +33,11 @@ def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> Vess
     artery_radius, vein_radius = (
         drawn[f"{kind}_diameter_um"] / (2 * UM_PER_MM) for kind in ("artery", "vein")
     )
+    outlets = forest.flow[:count] >= LEAST_OUTLET_FLOW
     set_radii(graph, forest.flow[:count], artery_radius, vein_radius)
-    taper_tips(graph, np.zeros(count))
+    taper_tips(graph, outlets * TAPER_MM)
     balance_forks(graph, disc.x)
+    course = graph._replace(xy=graph.xy.copy(), radius=graph.radius.copy())
     wind(graph, drawn["tortuosity"], stream.key())
     bead_veins(graph, drawn["beading"], stream.key())
-    return graph.frozen()
+    return with_periphery(graph, outlets, stream.branch("periphery").key()), course

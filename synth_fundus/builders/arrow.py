@@ -7,12 +7,11 @@ import datasets
 import pyarrow as pa
 from datasets import List, Value
 
-from ..labels.forms import Column, Form, Mask, Parameters, Photo, Point, Table, Values
-from ..labels.table import FIELDS, PICTURES
+from ..labels.forms import Classes, Column, Form, Mask, Parameters, Photo, Point, Table, Values
+from ..labels.table import FIELDS, STORED
 from ..sample import Sample
 from ..settings.config import ranged_settings
 
-COLUMNS = tuple(FIELDS)
 _PLAIN = {
     int: Value("int64"),
     float: Value("float64"),
@@ -21,7 +20,7 @@ _PLAIN = {
 }
 
 
-def features(preset: str, columns: tuple[str, ...] = COLUMNS) -> datasets.Features:
+def features(preset: str, columns: tuple[str, ...] = STORED) -> datasets.Features:
     return datasets.Features({name: _feature(FIELDS[name].form, preset) for name in columns})
 
 
@@ -38,10 +37,13 @@ def _feature(form: Form, preset: str) -> Any:
 
 
 def _cell(column: Column) -> Any:
-    return Value(column.dtype)
+    value = datasets.ClassLabel(names=list(column.classes)) if column.classes else Value(column.dtype)
+    return List(value, length=column.width) if column.width else value
 
 
 def _value(kind: Any, preset: str) -> Any:
+    if isinstance(kind, Classes):
+        return datasets.ClassLabel(names=list(kind.names))
     if kind is Parameters:
         kind = dict.fromkeys(ranged_settings(preset), float)
     if isinstance(kind, dict):
@@ -50,13 +52,27 @@ def _value(kind: Any, preset: str) -> Any:
 
 
 @cache
-def schema(preset: str, columns: tuple[str, ...] = COLUMNS) -> pa.Schema:
+def schema(preset: str, columns: tuple[str, ...] = STORED) -> pa.Schema:
     return features(preset, columns).arrow_schema
 
 
-def to_row(sample: Sample, compress: bool, columns: tuple[str, ...] = COLUMNS) -> pa.Table:
+def to_row(sample: Sample, compress: bool, columns: tuple[str, ...] = STORED) -> pa.Table:
     """`compress` is for rows that will be stored; it costs as much as making the sample."""
-    row = {name: getattr(sample, name) for name in columns}
-    for name in row.keys() & PICTURES:
-        row[name] = {"bytes": FIELDS[name].form.encode(row[name], compress=compress)}
+    row = {name: _stored(FIELDS[name].form, getattr(sample, name), compress) for name in columns}
     return pa.Table.from_pylist([row], schema(sample.metadata["preset"], columns))
+
+
+def _stored(form: Form, value: Any, compress: bool) -> Any:
+    match form:
+        case Photo() | Mask():
+            return {"bytes": form.encode(value, compress=compress)}
+        case Table(columns):
+            return {
+                name: column.tolist() if columns[name].width or columns[name].classes else column
+                for name, column in value.items()
+            }
+        case Values():  # a yes or no is stored as a class
+            return {
+                name: int(member) if isinstance(member, bool) else member for name, member in value.items()
+            }
+    return value

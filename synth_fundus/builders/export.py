@@ -15,6 +15,7 @@ from ..labels.table import CLASSES
 from ..settings.checks import SettingError, check_choice, check_integer
 from ..version import LAST_PACKAGE_OF_GENERATOR
 from . import nnunet_ids
+from .coco import CocoLayout
 from .folder import fill_folder
 from .layouts import FolderLayout, Layout, MmsegLayout, NnUnetLayout
 from .tars import fill_tars
@@ -35,7 +36,7 @@ EXPORT = StoredFormat(
 MAX_COUNT = 1_000_000  # file names have six digits
 MANIFEST = "export.json"
 ONE_LABEL_LAYOUTS: dict[str, Callable[[str], Layout]] = {"nnunet": NnUnetLayout, "mmseg": MmsegLayout}
-FORMATS = ("folder", *ONE_LABEL_LAYOUTS, "webdataset")
+FORMATS = ("folder", *ONE_LABEL_LAYOUTS, "webdataset", "coco")
 
 
 def export(
@@ -47,7 +48,7 @@ def export(
     if format in ONE_LABEL_LAYOUTS:
         label = identity["label"] = check_choice("label", label or "vessels", CLASSES)
     elif label is not None:
-        raise SettingError(f"format {format} holds every label: leave --label out")
+        raise SettingError(f"format {format} has its own labels: leave --label out")
     identity = EXPORT.stamped(identity | source.identity())
     folder = nnunet_ids.place(out, lambda found: _resumes(found, identity)) if format == "nnunet" else out
     with claim(folder, lambda: _check_is_ours(folder, identity), "export"):
@@ -55,7 +56,13 @@ def export(
             write_whole(folder / MANIFEST, json.dumps(identity, indent=2).encode())
         if format == "webdataset":
             return folder, fill_tars(source, folder, count, workers)
-        layout = ONE_LABEL_LAYOUTS[format](label) if label else FolderLayout()
+        layout = (
+            ONE_LABEL_LAYOUTS[format](label)
+            if label
+            else CocoLayout()
+            if format == "coco"
+            else FolderLayout()
+        )
         return folder, fill_folder(layout, source, folder, count, workers)
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from tqdm import tqdm
 
 from ..files.claims import FolderInUseError
-from ..files.png import is_packed, same_picture
 from ..files.whole import write_whole
 from ..generator import Source
 from ..workers.threads import MAX_AHEAD, ordered_map
@@ -44,14 +43,14 @@ def fill_folder(layout: Layout, source: Source, folder: Path, count: int, worker
 
 
 def _survey(folder: Path, layout: Layout, recorded: int, count: int) -> tuple[list[int], list[int]]:
-    """Samples below `count` that are unfinished, and any that are half there or have packed masks."""
+    """Samples below `count` that are unfinished, and any that are half there."""
     unfinished, untidy = list(range(recorded, count)), []
     for index in (*range(min(recorded, count)), *range(count, recorded + MAX_AHEAD)):
         paths = [folder / path for path in layout.paths(index)]
         there = [path for path in paths if _is_there(path)]
         if index < count and there != paths:
             unfinished.append(index)
-        elif there and (there != paths or any(map(is_packed, there))):
+        elif there and there != paths:
             untidy.append(index)
     return unfinished, untidy
 
@@ -64,9 +63,6 @@ def _is_there(path: Path) -> bool:
 def _add_files(contents: dict[Path, bytes]) -> None:
     """Adds all the missing files or none. One that is there may have been edited, so it stays."""
     missing = [path for path in contents if not _is_there(path)]
-    for path, content in contents.items():
-        if path not in missing and is_packed(path) and same_picture(path.read_bytes(), content):
-            write_whole(path, content)
     try:
         for path in reversed(missing):  # trainers look for photographs, so that comes last
             write_whole(path, contents[path])

@@ -12,12 +12,13 @@ from datasets.exceptions import DatasetGenerationError
 from datasets.fingerprint import Hasher
 
 from ..generator import Source
+from ..labels.table import STORED
 from ..settings.checks import SettingError, check_choice, check_integer
 from ..settings.config import SPLITS
 from ..settings.presets import PRESETS
 from ..version import GENERATOR_VERSION
 from ..workers.threads import ordered_map, usable_cores
-from .arrow import COLUMNS, features, to_row
+from .arrow import features, to_row
 from .collation import ImportingText
 from .datasets_hook import NAME
 
@@ -54,7 +55,7 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
         settings = {name: keywords.pop(name) for name in list(keywords) if name not in _BUILDER_ARGUMENTS}
         self._source = Source.checked(seed, "train", named[0], settings)
         self._counts = _check_counts(num_samples)
-        self._columns = COLUMNS if columns is None else _check_columns(columns)
+        self._columns = STORED if columns is None else _check_columns(columns)
         self._storing, self._threads = False, 1
         chosen = keywords.get("features") or features(named[0], self._columns)
         key = Hasher.hash(repr((self._source.identity(), self._counts, chosen)))
@@ -101,8 +102,8 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
 def _check_columns(columns: str | Iterable[str]) -> tuple[str, ...]:
     names = list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
     if not names:
-        raise SettingError(f"columns is empty: leave it out, or choose from {', '.join(COLUMNS)}")
-    return tuple(dict.fromkeys(check_choice("a name in columns", name, COLUMNS) for name in names))
+        raise SettingError(f"columns is empty: leave it out, or choose from {', '.join(STORED)}")
+    return tuple(dict.fromkeys(check_choice("a name in columns", name, STORED) for name in names))
 
 
 def _check_counts(num_samples: int | Mapping[str, int]) -> dict[str, int]:

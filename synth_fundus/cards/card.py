@@ -16,7 +16,7 @@ from ..files.markdown import Markup, plain, table
 from ..labels.table import FIELDS
 from ..settings.config import Config
 from .figures import FIGURES
-from .statistics import class_table, colour_table, trait_table
+from .statistics import class_table, colour_table, findings_table, instance_table, trait_table
 
 Shards = dict[str, dict[str, Any]]  # entries of the manifest, by path
 
@@ -44,7 +44,13 @@ def card_text(manifest: dict[str, Any], schema: pa.Schema) -> str:
         for split, shards in splits.items()
     ]
     field_rows = [(Markup(f"`{name}`"), Markup(FIELDS[name].meaning)) for name in schema.names]
-    statistics = (class_table(counts, recipe["labels"]), trait_table(counts), colour_table(counts))
+    statistics = (
+        class_table(counts, recipe["labels"]),
+        instance_table(counts),
+        findings_table(counts),
+        trait_table(counts),
+        colour_table(counts),
+    )
     return Template(files(__package__).joinpath("card.md").read_text("utf-8")).substitute(
         {key: recipe[key] for key in ("name", "version", "license", "seed", "preset")},
         front_matter=_front_matter(recipe, splits, schema),

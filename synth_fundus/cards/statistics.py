@@ -9,10 +9,15 @@ import cv2
 import numpy as np
 
 from ..files.markdown import Markup, table
-from ..labels.table import CLASSES
+from ..labels.forms import Classes, Values
+from ..labels.table import CLASSES, fields_of
 from ..sample import Sample
 
 CHANNELS = ("red", "green", "blue")
+GRADED = {
+    name: kind for name, kind in fields_of(Values)["findings"].types.items() if isinstance(kind, Classes)
+}
+UNKNOWN = "cannot be had"
 _LEVELS = np.arange(256, dtype=np.int64)
 
 
@@ -30,6 +35,12 @@ def tally(sample: Sample, labels: Collection[str]) -> dict[str, int]:
         for index, name in enumerate(list(CLASSES[label])[1 : int(classes.max()) + 1], start=1):
             if pixels := np.count_nonzero(classes == index):
                 counts |= {f"pixels/{label}/{name}": pixels, f"samples/{label}/{name}": 1}
+    if "findings" in labels:
+        for name, kind in GRADED.items():
+            index = sample.findings[name]
+            counts[f"finding/{name}/{UNKNOWN if index is None else kind.names[index]}"] = 1
+    if "instances" in labels:
+        counts |= {f"instances/{kind}": n for kind, n in Counter(sample.instances["kind"].tolist()).items()}
     return {key: int(count) for key, count in counts.items()}
 
 
@@ -49,6 +60,25 @@ def class_table(counts: Counter[str], labels: Collection[str]) -> str:
         for index, name in list(enumerate(CLASSES[label]))[1:]
     ]
     return table(("field", "index", "class", "of all pixels", "photographs with it"), rows) if rows else ""
+
+
+def findings_table(counts: Counter[str]) -> str:
+    rows = [
+        (Markup(f"`{name}`"), index, grade, f"{count:,}", _share(count, counts["samples/all"]))
+        for name, kind in GRADED.items()
+        for index, grade in (*enumerate(kind.names), ("null", UNKNOWN))
+        if (count := counts[f"finding/{name}/{grade}"])
+    ]
+    return table(("finding", "index", "class", "photographs", "share"), rows) if rows else ""
+
+
+def instance_table(counts: Counter[str]) -> str:
+    rows = [
+        (name.replace("_", " "), f"{count:,}")
+        for kind, name in enumerate(CLASSES["lesions"])
+        if (count := counts[f"instances/{kind}"])
+    ]
+    return table(("lesion", "instances"), rows) if rows else ""
 
 
 def colour_table(counts: Counter[str]) -> str:

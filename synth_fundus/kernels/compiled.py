@@ -13,7 +13,7 @@ from numba.core.caching import FunctionCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # These packages hold every kernel, and every function, type and constant that is compiled into one.
-KERNEL_PACKAGES = ("kernels", "scene", "anatomy", "render", "labels", "paper")
+KERNEL_PACKAGES = ("kernels", "scene", "anatomy", "render", "labels", "paper", "settings")
 # Kernels fill arrays that their callers allocate, so they need no reference counting (`_nrt`).
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 

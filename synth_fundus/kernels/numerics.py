@@ -72,6 +72,19 @@ def unit(x: Real, y: Real) -> tuple[Real, Real]:
     return x * scale, y * scale
 
 
+def norms(xy: np.ndarray) -> np.ndarray:
+    """Of the vectors along the last axis."""
+    return np.sqrt(xy[..., 0] * xy[..., 0] + xy[..., 1] * xy[..., 1])
+
+
+def units(xy: np.ndarray) -> np.ndarray:
+    return xy / (norms(xy)[..., None] + TINY)
+
+
+def perpendiculars(xy: np.ndarray) -> np.ndarray:
+    return xy[..., ::-1] * (1, -1)
+
+
 @inline
 def clamp01(x: Real) -> Real:
     return min(max(x, f32(0)), f32(1))

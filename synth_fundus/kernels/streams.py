@@ -44,9 +44,14 @@ class Stream:
         return max(0.0, self.uniform(low, high))
 
     def uniforms(self, count: int, low: float = 0.0, high: float = 1.0) -> np.ndarray:
+        """With a larger count, the first values and all later draws stay the same."""
         values = np.empty(count)
         _fill_uniform(self.key(), values)
         return low + (high - low) * values
+
+    def keys(self, count: int) -> np.ndarray:
+        """As floats, which hold them exactly."""
+        return np.floor(self.uniforms(count) * (1 << 31))
 
     def normal(self, mean: float, sd: float) -> float:
         """Bell-shaped, and never more than three deviations out."""
@@ -92,6 +97,20 @@ def jitter(key: Real, number: Real) -> Real:
 def _fill_uniform(key: int, values: np.ndarray) -> None:
     for number in range(len(values)):
         values[number] = subkey(key, number) / (1 << 32)
+
+
+def jitters(keys: np.ndarray, count: int) -> np.ndarray:
+    """[draw, key]: the first `count` draws of each key."""
+    values = np.empty((count, len(keys)))
+    _fill_jitters(keys.astype(np.int64), values)
+    return values
+
+
+@kernel
+def _fill_jitters(keys: np.ndarray, values: np.ndarray) -> None:
+    for number in range(len(values)):
+        for place in range(len(keys)):
+            values[number, place] = jitter(keys[place], number)
 
 
 @inline

@@ -10,10 +10,12 @@ import numpy as np
 from ..files.encoding import encode_classes, encode_grey, encode_photograph
 
 Colour = tuple[int, int, int]
+NO_CLASS = -100  # which torch's cross-entropy ignores
 
 
 class Form:
     suffix: ClassVar[str] = ""  # of its file; without one, the field goes into the sample's JSON record
+    stored: ClassVar[bool] = True
 
     def encode(self, value: Any, *, compress: bool = True, palette: bool = True) -> bytes:
         raise TypeError(f"{type(self).__name__} fields have no file of their own")
@@ -52,6 +54,8 @@ class Point(Form):
 class Column(NamedTuple):
     dtype: str
     padding: int = 0  # fills a table up to the longest of its batch
+    width: int | None = None  # if each row has several values
+    classes: tuple[str, ...] = ()  # if its values are their indices
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,18 @@ class Table(Form):
         return file.getvalue()
 
 
+class Ids(Form):
+    """uint16 H×W. It is not stored, since other fields say what it does."""
+
+    stored = False
+
+
+class Classes(NamedTuple):
+    """Stands for the index of one of these."""
+
+    names: tuple[str, ...]
+
+
 class Parameters:
     """Stands for a dict with a float for each ranged setting of the preset."""
 
@@ -74,4 +90,13 @@ class Parameters:
 class Values(Form):
     """A dict of plain values."""
 
-    types: Mapping[str, Any]  # by key: int, float, str, list[str] or Parameters
+    types: Mapping[str, Any]  # by key: int, float, str, list[str], Parameters, Classes, or a dict of such
+
+    def as_numbers(self, values: Mapping[str, Any]) -> dict[str, np.generic]:
+        """For tensors, which have no None: a missing class is NO_CLASS, and a missing number is NaN."""
+        return {
+            key: np.int64(NO_CLASS if value is None else value)
+            if isinstance(self.types[key], Classes)
+            else np.float32(np.nan if value is None else value)
+            for key, value in values.items()
+        }

@@ -16,7 +16,7 @@ class Graph(TypedDict):
 
     x: np.ndarray  # float32, pixels
     y: np.ndarray
-    parent: np.ndarray  # int32; -1 for the two roots
+    parent: np.ndarray  # int32; -1 for a root
     radius: np.ndarray  # float32, pixels
     kind: np.ndarray  # uint8: 1 artery, 2 vein
     visible: np.ndarray  # bool: false where a vessel is too faint to be labelled
@@ -31,6 +31,7 @@ def fovea_xy(photograph: Photograph) -> tuple[float, float]:
 
 
 def um_per_pixel(photograph: Photograph) -> float:
+    """At the centre of the field."""
     return UM_PER_MM * photograph.view.mm_per_px
 
 
@@ -41,6 +42,6 @@ def graph(photograph: Photograph) -> Graph:
         y=nodes[:, Y].copy(),
         parent=parent.copy(),
         radius=nodes[:, RADIUS].copy(),
-        kind=photograph.scene.vessels.kind.copy(),
+        kind=photograph.scene.eye.vessels.kind.copy(),
         visible=visible_nodes(photograph),
     )

@@ -1,4 +1,4 @@
-"""The masks of the field of view, the disc and the lesions."""
+"""The masks of the field of view and the disc."""
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from ..render.outlines import disc_box, in_disc_radii, inside_aperture, outlines
 from ..render.photograph import Photograph
 from ..render.view import View, to_aperture, to_retina
 from ..scene.camera import Framing
-from ..scene.eye import Disc
+from ..scene.tissue import Disc
 from .once import once_per_photograph
+
+CUP = 2
 
 
 @once_per_photograph
@@ -19,8 +21,18 @@ def aperture(photograph: Photograph) -> np.ndarray:
 
 
 def fov(photograph: Photograph) -> np.ndarray:
-    tracer = photograph.scene.labelling.tracer
-    return _widened_aperture(photograph, tracer.fov_margin) if tracer else aperture(photograph).copy()
+    camera = photograph.scene.camera
+    if camera.label_style == "traced":
+        return _widened_aperture(photograph, camera.tracer.fov_margin)
+    return aperture(photograph).copy()
+
+
+def is_seen(photograph: Photograph, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Which of these points, in pixels, lie in the frame and the aperture."""
+    seen = aperture(photograph)
+    in_frame = (x > -0.5) & (x < seen.shape[1] - 0.5) & (y > -0.5) & (y < seen.shape[0] - 0.5)
+    rows, columns = (np.where(in_frame, place + 0.5, 0).astype(int) for place in (y, x))
+    return in_frame & (seen[rows, columns] > 0)
 
 
 def disc_cup(photograph: Photograph) -> np.ndarray:
@@ -29,12 +41,6 @@ def disc_cup(photograph: Photograph) -> np.ndarray:
     label = np.zeros(seen.shape, np.uint8)
     _fill_disc_cup(photograph.scene.disc, photograph.view, seen, label)
     return label
-
-
-def lesions(photograph: Photograph) -> np.ndarray:
-    if not photograph.scene.marks:  # pages of zeros cost nothing until they are read
-        return np.zeros(photograph.painted_lesions.shape, np.uint8)
-    return photograph.painted_lesions * aperture(photograph)
 
 
 def _widened_aperture(photograph: Photograph, margin: float) -> np.ndarray:

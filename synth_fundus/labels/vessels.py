@@ -5,7 +5,7 @@ import numpy as np
 from ..kernels.compiled import kernel
 from ..kernels.numerics import f32, lerp, smoothstep
 from ..kernels.streams import noise
-from ..render.photograph import Photograph
+from ..render.photograph import Photograph, VesselRules
 from ..render.strokes import (
     CLARITY,
     KIND,
@@ -17,8 +17,8 @@ from ..render.strokes import (
     stroke_box,
     stroke_line,
 )
+from ..scene.camera import TracerHabits
 from ..scene.keys import TracerNoise
-from ..scene.labelling import Tracer
 from .once import once_per_photograph
 from .regions import aperture
 
@@ -46,7 +46,7 @@ def visible_nodes(photograph: Photograph) -> np.ndarray:
     """Nodes that stand out from the noise, and all that lie upstream of one."""
     nodes, parent, _ = photograph.vessels
     visible = np.zeros(len(nodes), np.bool_)
-    _find_visible(nodes, parent, photograph.scene.labelling.least_clarity, visible)
+    _find_visible(nodes, parent, photograph.rules.least_clarity, visible)
     return visible
 
 
@@ -54,12 +54,12 @@ def visible_nodes(photograph: Photograph) -> np.ndarray:
 def _covered(photograph: Photograph) -> np.ndarray:
     """The kinds of vessel at each pixel, beyond the aperture too."""
     nodes, parent, in_frame = photograph.vessels
-    view, labelling = photograph.view, photograph.scene.labelling
+    view, rules, camera = photograph.view, photograph.rules, photograph.scene.camera
     strokes = cut_strokes(nodes, parent, visible_nodes(photograph) & in_frame)
-    if labelling.tracer:
-        _trace(strokes.reshape(-1, strokes.shape[2]), labelling.tracer, view.radius)
+    if camera.label_style == "traced":
+        _trace(strokes.reshape(-1, strokes.shape[2]), camera.tracer, rules, view.radius)
     kinds = np.zeros((view.height, view.width), np.uint8)
-    _stamp(strokes, max(THINNEST_RADIUS_PX, labelling.thinnest_radius / view.mm_per_px), kinds)
+    _stamp(strokes, max(THINNEST_RADIUS_PX, rules.thinnest_radius / view.mm_per_px), kinds)
     return kinds
 
 
@@ -73,7 +73,7 @@ def _find_visible(nodes: np.ndarray, parent: np.ndarray, least_clarity: float, v
 
 
 @kernel
-def _trace(points: np.ndarray, tracer: Tracer, aperture_radius_px: float) -> None:
+def _trace(points: np.ndarray, tracer: TracerHabits, rules: VesselRules, aperture_radius_px: float) -> None:
     """Move and widen the strokes by smooth functions of their place, so that they stay joined."""
     scale = np.sqrt(aperture_radius_px / TRACED_APERTURE_RADIUS_PX)
     for number in range(len(points)):
@@ -82,7 +82,7 @@ def _trace(points: np.ndarray, tracer: Tracer, aperture_radius_px: float) -> Non
         point[X] += scale * WOBBLE_PX * noise(tracer.key + TracerNoise.ACROSS, u, v)
         point[Y] += scale * WOBBLE_PX * noise(tracer.key + TracerNoise.DOWN, u, v)
         clear = smoothstep((point[CLARITY] - FAINT) / (CLEAR - FAINT))
-        widening = lerp(tracer.faint_widening_px, tracer.clear_widening_px, clear)
+        widening = lerp(rules.faint_widening_px, rules.clear_widening_px, clear) + tracer.widening_px
         wobble = noise(tracer.key + TracerNoise.WIDTH, WIDTH_WOBBLE_RATE * u, WIDTH_WOBBLE_RATE * v)
         point[RADIUS] += scale * (widening + WIDTH_WOBBLE_PX * wobble)
 

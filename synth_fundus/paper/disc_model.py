@@ -1,7 +1,7 @@
 """The optic disc of Magnusson et al. (Eq. 4–7). Lengths are in 300ths of the image's width."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -17,20 +17,20 @@ RIPPLE_HEIGHT = 1.42  # each coordinate moves by up to 1
 class ChannelModel(NamedTuple):
     """A plateau that rises from z - 1/a, with a cone of height k and width sigma_k on top."""
 
-    z: float
-    a: float
-    sigma: float
-    k: float
-    sigma_k: float
+    z: Annotated[float, 0, 500]  # these limits hold the setting's, with the play of a drawn eye
+    a: Annotated[float, 0.001, 2]
+    sigma: Annotated[float, 1, 40]
+    k: Annotated[float, 0, 300]
+    sigma_k: Annotated[float, 0.5, 30]
 
 
 class DiscModel(NamedTuple):
     red: ChannelModel
     green: ChannelModel
     blue: ChannelModel
-    cone_x: float = 0.0  # from the plateau's centre
-    cone_y: float = 0.0
-    ripples: int = 0  # the paper's w; 0 for a round disc
+    cone_x: Annotated[float, -3, 3] = 0.0  # from the plateau's centre
+    cone_y: Annotated[float, -3, 3] = 0.0
+    ripples: Annotated[int, 0, 20] = 0  # the paper's w; 0 for a round disc
 
     @classmethod
     def from_parameters(cls, numbers: Sequence[float]) -> "DiscModel":

@@ -17,6 +17,7 @@ PRESET = Preset(
         *("vessel_density", "tortuosity", "pigmentation", "choroid_contrast", "fibre_sheen"),
         *("texture", "macula_contrast", "vessel_contrast", "central_reflex"),
         *("disease", "disease_share", "severity", "tortuous_share", "beading_share"),
+        "retinopathy_grade",
         *("young_share", "artefact_share"),
     ),
 )

@@ -1,44 +1,58 @@
-"""A scene and its tissue in, a photograph out. Nothing is chosen here, and layers add in log intensity."""
+"""An eye and a camera in, a photograph out. Nothing is chosen here, and layers add in log intensity."""
 
 import numpy as np
 
 from ..kernels.numerics import f32
-from ..scene import Scene
+from ..scene.camera import Camera
 from ..scene.colour import CHANNELS
-from ..scene.eye import Tissue
+from ..scene.eye import Eye
+from ..scene.tissue import Tissue
 from .background import SHEEN, Background, empty_background, light_background, widen
 from .blood import fill_with_blood
 from .choroid import paint_choroid
-from .clarity import measure_clarity
+from .clarity import VISIBLE_CLARITY, measure_clarity
 from .detail import shade_retina
 from .disc import paint_disc
-from .photograph import Photograph, capture
+from .photograph import Photograph, VesselRules, capture
 from .planes import zeroed_planes
+from .staging import Scene, in_colours_of, stage
 from .tissue import paint_tissue
 from .vessels import Section, paint_vessels, project_vessels
-from .view import View, view_of
+
+# Tracers draw the core of a faint vessel. Of a clear one they take in the edge, as far as it is blurred.
+# Fitted to the tuning images' labels.
+FAINT_WIDENING_PX = -0.18
+CLEAR_WIDENING_PX = (-0.35, 0.55)  # in a crisp photograph (HRF) and in a soft one (DRIVE)
+CRISP_BLUR_MM, SOFT_BLUR_MM = 0.006, 0.015
 
 
-def render(scene: Scene, tissue: Tissue, size: tuple[int, int]) -> Photograph:
-    view = view_of(scene.camera.framing, size)
-    background = _background(scene, tissue, view)
-    vessels = project_vessels(scene.vessels, view)
-    fill_with_blood(scene.vessels, tissue, scene.disc, vessels.nodes)
-    measure_clarity(scene.camera, view, background, vessels.nodes)
+def render(eye: Eye, camera: Camera) -> Photograph:
+    scene, tissue = stage(eye, camera), in_colours_of(camera.sensor, eye.tissue)
+    view, background = scene.view, _background(scene, tissue)
+    vessels = project_vessels(eye.vessels, view)
+    fill_with_blood(eye.vessels, tissue, scene.disc, vessels.nodes, np.empty_like(vessels.parent))
+    measure_clarity(scene.instrument, view, background, vessels.nodes)
 
-    planes, wide = zeroed_planes(*size), widen(background, view.width)
+    planes, wide = zeroed_planes(*camera.size), widen(background, view.width)
     section = Section(tissue.roundness, tissue.reflex_width, tissue.scatter / view.mm_per_px)
     paint_vessels(vessels, section, planes)
     shade_retina(tissue, scene.disc.x, view, wide, planes)
     paint_disc(scene.disc, tissue.disc, view, planes)
-    return capture(scene, view, vessels, wide, planes)
+    image, owners = capture(scene, background, wide, planes)
+    return Photograph(image, scene, vessels, _vessel_rules(scene.instrument.optics.blur), background, owners)
 
 
-def _background(scene: Scene, tissue: Tissue, view: View) -> Background:
-    background, grid = empty_background(view)
+def _vessel_rules(blur_mm: float) -> VesselRules:
+    softness = min(max((blur_mm - CRISP_BLUR_MM) / (SOFT_BLUR_MM - CRISP_BLUR_MM), 0.0), 1.0)
+    crisp, soft = CLEAR_WIDENING_PX
+    return VesselRules(VISIBLE_CLARITY, 0.0, FAINT_WIDENING_PX, crisp + (soft - crisp) * softness)
+
+
+def _background(scene: Scene, tissue: Tissue) -> Background:
+    background, grid = empty_background(scene.view)
     choroid = np.zeros((grid.height, grid.width), f32)
     tint = np.empty((len(CHANNELS), *choroid.shape), f32)
     paint_choroid(tissue, grid, choroid)
     paint_tissue(tissue, scene.disc, grid, choroid, tint, background.planes[SHEEN])
-    light_background(tissue.colour, tint, scene.camera.lighting, grid, background.planes)
+    light_background(tissue.colour, tint, scene.instrument.lighting, grid, background.planes)
     return background

@@ -7,9 +7,9 @@ import numpy as np
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import bump, length, lerp, smoothstep
 from ..kernels.streams import noise
-from ..scene.eye import Disc, Tissue
 from ..scene.graph import ARTERY, VesselGraph
 from ..scene.keys import TissueNoise
+from ..scene.tissue import Disc, Tissue
 from .strokes import GREEN_ABSORBANCE, RED_ABSORBANCE, REFLEX
 
 # Absorbance in green rises with calibre, then saturates: light scattered back from the blood takes over.
@@ -60,15 +60,18 @@ def _reflex_share(radius: float, artery: bool, strength: float) -> float:
 
 
 @kernel
-def fill_with_blood(graph: VesselGraph, tissue: Tissue, disc: Disc, nodes: np.ndarray) -> None:
-    """Fill in each node's absorbances and its central reflex."""
+def fill_with_blood(
+    graph: VesselGraph, tissue: Tissue, disc: Disc, nodes: np.ndarray, roots: np.ndarray
+) -> None:
+    """Fill in each node's absorbances and its central reflex. `roots` is scratch space."""
     for node in range(len(nodes)):
         x, y, radius = graph.xy[node, 0], graph.xy[node, 1], graph.radius[node]
         artery, tree = graph.kind[node] == ARTERY, graph.kind[node] - ARTERY
         key = tissue.key + tree  # a vein's noise follows the artery's
         arterial = artery * lerp(FINEST_DISTINCTION, 1.0, smoothstep(radius / DISTINCT_RADIUS_MM))
         on_disc = bump(length(x - disc.x, y) / disc.half_width)
-        in_cup = bump(length(x - graph.xy[tree, 0], y - graph.xy[tree, 1]) / STEM_MM)
+        roots[node] = root = roots[graph.parent[node]] if graph.parent[node] >= 0 else node
+        in_cup = bump(length(x - graph.xy[root, 0], y - graph.xy[root, 1]) / STEM_MM) * (on_disc > 0)
         dips = Variation(DIPS.share + FINE_VESSEL_DIPS * bump(radius / FINE_RADIUS_MM), DIPS.features_per_mm)
 
         absorbance = _green_absorbance(radius)

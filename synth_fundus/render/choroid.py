@@ -5,10 +5,11 @@ import numpy as np
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import clamp01, f32, length, unit
 from ..kernels.streams import jitter, noise, subkey
-from ..scene.eye import Tissue
+from ..scene.graph import FARTHEST_MM
 from ..scene.keys import TissueNoise
+from ..scene.tissue import Tissue
 from .strokes import line_between, nearest_on_line
-from .view import View, span, to_pixel
+from .view import View, field_on_map, is_far_out, px_per_map_mm, span, to_pixel
 
 FAN_X_MM = 2.2  # the ciliary arteries enter between disc and fovea
 SPACING = 4.0  # between the vessels' starting points, in widths
@@ -41,14 +42,19 @@ def paint_choroid(tissue: Tissue, view: View, plane: np.ndarray) -> None:
     """The blood in front of the sclera, from 0 to 1."""
     width = tissue.choroid_width
     spacing, step_mm = SPACING * width, STEP * width
-    reach = view.radius * view.mm_per_px + 0.4 * STEPS * step_mm
+    middle_x, middle_y, reach = field_on_map(view)
+    reach += 0.4 * STEPS * step_mm
     edge = length(1.2, 0.8 * tissue.choroid_softness * width / view.mm_per_px)
-    for cell_y in range(int((view.aim_y - reach) / spacing), int((view.aim_y + reach) / spacing) + 1):
-        for cell_x in range(int((view.aim_x - reach) / spacing), int((view.aim_x + reach) / spacing) + 1):
+    top, bottom = max(middle_y - reach, -FARTHEST_MM), min(middle_y + reach, FARTHEST_MM)
+    left, right = max(middle_x - reach, -FARTHEST_MM), min(middle_x + reach, FARTHEST_MM)
+    for cell_y in range(int(top / spacing), int(bottom / spacing) + 1):
+        for cell_x in range(int(left / spacing), int(right / spacing) + 1):
             key = subkey(tissue.key, 1000 * cell_y + cell_x)
             x, y = spacing * (cell_x + 0.5 * jitter(key, -1)), spacing * (cell_y + 0.5 * jitter(key, -2))
-            if length(x - view.aim_x, y - view.aim_y) > reach:
+            column, row = to_pixel(view, x, y)
+            if length(x - middle_x, y - middle_y) > reach or is_far_out(view, column, row):
                 continue
+            scale = px_per_map_mm(view, x, y)
             outward_x, outward_y = unit(x - FAN_X_MM, y)
             # Neighbours lean the same way, and more at random near the centre of the fan.
             disorder = 3.5 / (1.5 + length(x - FAN_X_MM, y))
@@ -58,7 +64,7 @@ def paint_choroid(tissue: Tissue, view: View, plane: np.ndarray) -> None:
             heading_x, heading_y = unit(outward_x - lean * outward_y, outward_y + lean * outward_x)
             x, y = x - heading_x * 0.5 * STEPS * step_mm, y - heading_y * 0.5 * STEPS * step_mm
             size = jitter(key, -4)
-            radius = width * (0.36 + 0.2 * size + 0.12 * size * size) / view.mm_per_px
+            radius = width * (0.36 + 0.2 * size + 0.12 * size * size) * scale
             depth, turn = 0.75 + 0.15 * size + 0.1 * jitter(key, -5), 0.0
             for step in range(STEPS):
                 start = to_pixel(view, x, y)

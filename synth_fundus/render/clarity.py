@@ -1,4 +1,4 @@
-"""How clearly each vessel shows: its contrast in green over all that hides it.
+"""How clearly a vessel or a lesion shows: its contrast in green over all that hides it.
 
 Constants are fitted to the tuning images' labels.
 """
@@ -6,12 +6,13 @@ Constants are fitted to the tuning images' labels.
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import Real, length
-from ..scene.camera import Camera, Optics
+from ..kernels.numerics import Real, exp, length
+from ..scene.camera import Optics
 from ..scene.colour import GREEN
 from .background import VEIL, Background
 from .optics import blur_at
-from .sensor import SHOT_NOISE, WHITE, noise_variance
+from .sensor import WHITE, noise_variance, tone
+from .staging import Instrument
 from .strokes import CLARITY, GREEN_ABSORBANCE, RADIUS, X, Y
 from .view import View, to_aperture
 
@@ -20,32 +21,73 @@ RADIUS_PER_BLUR = 1.4  # of the vessel that a blurred line looks like
 LEAST_AVERAGED_PX = 0.7
 TISSUE_CLUTTER = 0.008  # in log intensity: texture hides vessels as noise does
 ROUNDING_NOISE = 0.3 / WHITE  # the deviation of rounding to whole levels
-FITTED_SHOT_NOISE = round(SHOT_NOISE, 1)  # the exact value would change labels, and so the generator version
+# Labels then hold about as much centreline as DRIVE's do, at its scale and noise.
+VISIBLE_CLARITY = 1.15
+# A viewer follows a vessel through noise, but must find a spot in one place. These are estimates.
+VISIBLE_SPOT_CLARITY, VISIBLE_SPOT_LEVELS = 1.5, 3.5
+BEYOND_RIM_SHARE = 0.3  # of its contrast, which is left of a spot whose middle the aperture hides
 
 
 @inline
-def _apparent_radius(optics: Optics, view: View, u: Real, v: Real, radius: Real) -> float:
+def blur_px(optics: Optics, u: Real, v: Real, mm_per_px: float) -> float:
+    """As the radius of the vessel that a blurred line looks like, at a place in aperture radii."""
     blur = 0.5 * (blur_at(optics.blur, optics.defocus_x, u) + blur_at(optics.blur, optics.defocus_y, v))
-    return length(radius, RADIUS_PER_BLUR * length(blur / view.mm_per_px, PIXEL_BLUR_PX))
+    return RADIUS_PER_BLUR * length(blur / mm_per_px, PIXEL_BLUR_PX)
 
 
 @inline
-def _masking(noise_levels: float, light: Real, veil: float, apparent_radius: float) -> float:
-    """The deviation of all that hides a vessel. A viewer averages the sensor's noise over its width."""
-    variance = noise_variance(light + veil, FITTED_SHOT_NOISE) / max(apparent_radius, LEAST_AVERAGED_PX)
+def masking(noise_levels: float, light: Real, veil: float, apparent_radius: float) -> float:
+    """The deviation of all that hides a thing. A viewer averages the sensor's noise over its width."""
+    variance = noise_variance(light + veil) / max(apparent_radius, LEAST_AVERAGED_PX)
     return length(noise_levels / WHITE * np.sqrt(variance), length(TISSUE_CLUTTER * light, ROUNDING_NOISE))
 
 
-@kernel
-def measure_clarity(camera: Camera, view: View, background: Background, nodes: np.ndarray) -> None:
-    """Fill in each node's clarity, against a background that is not widened."""
+@inline
+def grid_light(instrument: Instrument, background: Background, column: Real, row: Real) -> tuple[Real, Real]:
+    """The green light of the bare fundus at a pixel, and that of the veil. The background is not widened."""
     grid, step = background
+    down = int(min(max(row / step, 0), grid.shape[1] - 1))
+    across = int(min(max(column / step, 0), grid.shape[2] - 1))
+    return grid[GREEN, down, across], grid[VEIL, down, across] * instrument.lighting.veil_colour[GREEN]
+
+
+@inline
+def toned_contrast(instrument: Instrument, light: Real, veil: Real, change: float) -> float:
+    """What is left of a change in log intensity after the veil and the tone curve, which may clip it."""
+    sensor = instrument.sensor
+    base = veil + sensor.black / WHITE
+    after = tone(light * exp(change) + base, sensor.tone_contrast, sensor.shoulder)
+    return abs(after - tone(light + base, sensor.tone_contrast, sensor.shoulder))
+
+
+@inline
+def is_spot_seen(
+    instrument: Instrument,
+    view: View,
+    column: float,
+    row: float,
+    radii_px: tuple[float, float],
+    change: float,
+    light: Real,
+    veil: Real,
+) -> bool:
+    u, v = to_aperture(view, column, row)
+    blur = blur_px(instrument.optics, u, v, view.mm_per_px)
+    across, along = length(radii_px[0], blur), length(radii_px[1], blur)
+    is_inside = length(u, v) < 1 - blur / view.radius and 0 <= column < view.width and 0 <= row < view.height
+    left = radii_px[0] / across * radii_px[1] / along * (1.0 if is_inside else BEYOND_RIM_SHARE)
+    contrast = toned_contrast(instrument, light, veil, change) * left
+    hidden_by = masking(instrument.sensor.noise, light, veil, across)
+    return contrast >= max(VISIBLE_SPOT_CLARITY * hidden_by, VISIBLE_SPOT_LEVELS / WHITE)
+
+
+@kernel
+def measure_clarity(instrument: Instrument, view: View, background: Background, nodes: np.ndarray) -> None:
+    """Fill in each node's clarity."""
     for node in range(len(nodes)):
         x, y, radius = nodes[node, X], nodes[node, Y], nodes[node, RADIUS]
-        row = min(max(int(y / step), 0), grid.shape[1] - 1)
-        column = min(max(int(x / step), 0), grid.shape[2] - 1)
-        light, veil = grid[GREEN, row, column], grid[VEIL, row, column] * camera.lighting.veil_colour[GREEN]
+        light, veil = grid_light(instrument, background, x, y)
         u, v = to_aperture(view, x, y)
-        apparent_radius = _apparent_radius(camera.optics, view, u, v, radius)
+        apparent_radius = length(radius, blur_px(instrument.optics, u, v, view.mm_per_px))
         contrast = light * nodes[node, GREEN_ABSORBANCE] * radius / apparent_radius
-        nodes[node, CLARITY] = contrast / _masking(camera.sensor.noise, light, veil, apparent_radius)
+        nodes[node, CLARITY] = contrast / masking(instrument.sensor.noise, light, veil, apparent_radius)

@@ -9,9 +9,9 @@ from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, exp, f32, length
 from ..kernels.streams import noise
 from ..scene.colour import BLUE, GREEN, RED
-from ..scene.eye import Tissue
 from ..scene.fibres import fibre_bearing
 from ..scene.keys import TissueNoise
+from ..scene.tissue import Tissue
 from .background import SHEEN, Background, read_row
 from .planes import vessel_planes
 from .view import LATTICE_COS, LATTICE_SIN, View, resolved, to_retina
@@ -22,14 +22,18 @@ GRAIN = ((0.055, 0.018), (0.026, 0.02), (0.013, 0.014))
 STRIATION = ((36.0, 0.08, 0.04), (95.0, 0.024, 0.06))
 STRIATION_DRIFT_PER_MM = f32(0.04)  # how fast the pattern changes along a fibre, against across
 RED_TEXTURE, RED_REFLEX = f32(0.6), f32(0.4)  # against green and blue
-TEXTURE = SHEEN + 1  # a row of scratch space, after those that are read from the background
+TEXTURE, MAP_X, MAP_Y = range(
+    SHEEN + 1, SHEEN + 4
+)  # rows of scratch space, after those that are read from the background
 
 
 @inline
-def _add_grain(key: int, size: Real, strength: Real, view: View, row: int, texture: np.ndarray) -> None:
+def _add_grain(
+    key: int, size: Real, strength: Real, xs: np.ndarray, ys: np.ndarray, texture: np.ndarray
+) -> None:
     along, across = f32(LATTICE_COS / size), f32(LATTICE_SIN / size)
     for column in range(len(texture)):
-        x, y = to_retina(view, column, row)
+        x, y = xs[column], ys[column]
         texture[column] += strength * noise(key, along * x + across * y, along * y - across * x)
 
 
@@ -39,13 +43,13 @@ def _add_striation(
     bundles: Real,
     strength: Real,
     disc_x: Real,
-    view: View,
-    row: int,
+    xs: np.ndarray,
+    ys: np.ndarray,
     sheen: np.ndarray,
     texture: np.ndarray,
 ) -> None:
     for column in range(len(texture)):
-        x, y = to_retina(view, column, row)
+        x, y = xs[column], ys[column]
         bearing_x, bearing_y = fibre_bearing(disc_x, x, y)
         # Noise along a slowly widening circle changes fast across the fibres and slowly along them.
         circle = bundles * (f32(1) + STRIATION_DRIFT_PER_MM * length(x - disc_x, y))
@@ -54,7 +58,7 @@ def _add_striation(
 
 def shade_retina(tissue: Tissue, disc_x: float, view: View, wide: Background, planes: np.ndarray) -> None:
     """Replace the vessels in the planes with the light that comes back from the retina."""
-    _shade_retina(tissue, disc_x, view, wide, planes, np.empty((TEXTURE + 1, view.width), f32))
+    _shade_retina(tissue, disc_x, view, wide, planes, np.empty((MAP_Y + 1, view.width), f32))
 
 
 @kernel
@@ -62,24 +66,25 @@ def _shade_retina(
     tissue: Tissue, disc_x: float, view: View, wide: Background, planes: np.ndarray, rows: np.ndarray
 ) -> None:
     texture, sheen, vessels = rows[TEXTURE], rows[SHEEN], vessel_planes(planes)
-    blue_share = f32(tissue.vessel_blue)
+    xs, ys, blue_share = rows[MAP_X], rows[MAP_Y], f32(tissue.vessel_blue)
     for row in range(view.height):
         for plane in range(TEXTURE):
             read_row(wide, plane, row, rows[plane])
         for column in range(len(texture)):
             texture[column] = 0
+            xs[column], ys[column] = to_retina(view, column, row)
         for octave in range(len(GRAIN)):
             size, strength = GRAIN[octave]
             strength *= tissue.grain * resolved(size, view)
             if strength > 0:
                 key = tissue.key + TissueNoise.COARSE_GRAIN + octave
-                _add_grain(key, size, f32(strength), view, row, texture)
+                _add_grain(key, size, f32(strength), xs, ys, texture)
         for octave in range(len(STRIATION)):
             bundles, size, strength = STRIATION[octave]
             strength *= resolved(size, view)
             if strength > 0:
                 key = tissue.key + TissueNoise.COARSE_STRIATION + octave
-                _add_striation(key, f32(bundles), f32(strength), f32(disc_x), view, row, sheen, texture)
+                _add_striation(key, f32(bundles), f32(strength), f32(disc_x), xs, ys, sheen, texture)
         red, green, blue = planes[RED, row], planes[GREEN, row], planes[BLUE, row]
         for column in range(len(red)):  # Beer and Lambert's law, on the lit background
             red_absorbance = vessels.red_absorbance[row][column]

@@ -10,10 +10,10 @@ from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, bump, clamp01, exp, f32, lerp, smoothstep, soft_edge, unit
 from ..kernels.streams import noise
 from ..scene.colour import BLUE, GREEN, RED
-from ..scene.eye import Disc, DiscLook
 from ..scene.keys import DiscNoise
+from ..scene.tissue import Disc, DiscLook
 from .outlines import REACH, disc_box, in_disc_radii, outlines
-from .view import View, to_retina
+from .view import View, px_per_map_mm, to_retina
 
 # Log intensity against green, as red, green, blue.
 RIM = (f32(0.0), f32(1.0), f32(0.9))  # its red differs between eyes
@@ -83,7 +83,7 @@ def _brightening(layers: tuple[Real, Real, Real, Real], channel: int) -> Real:
 @kernel
 def paint_disc(disc: Disc, look: DiscLook, view: View, light: np.ndarray) -> None:
     top, bottom, left, right = disc_box(disc, view)
-    pixel = f32(view.mm_per_px / disc.half_width)
+    pixel = f32(1 / (px_per_map_mm(view, disc.x, 0.0) * disc.half_width))
     for row in range(top, bottom):
         red, green, blue = (
             light[RED, row, left:right],

@@ -4,9 +4,9 @@ from ..kernels.compiled import inline
 from ..kernels.numerics import Real, f32, length
 from ..kernels.streams import noise
 from ..scene.camera import Framing
-from ..scene.eye import Disc
 from ..scene.keys import DiscNoise
-from .view import View, span, to_pixel
+from ..scene.tissue import Disc
+from .view import View, is_far_out, px_per_map_mm, span, to_pixel
 
 REACH = 1.7  # in disc radii: nothing is painted beyond
 UNEVEN_FEATURES_PER_RADIUS = f32(1.4)  # fitted to the tuning images
@@ -37,7 +37,8 @@ def outlines(disc: Disc, u: Real, v: Real) -> tuple[Real, Real]:
 @inline
 def disc_box(disc: Disc, view: View) -> tuple[int, int, int, int]:
     column, row = to_pixel(view, disc.x, 0.0)
-    reach = REACH * max(disc.half_width, disc.half_height) / view.mm_per_px
+    reach = REACH * max(disc.half_width, disc.half_height) * px_per_map_mm(view, disc.x, 0.0)
+    reach *= not is_far_out(view, column, row)
     return span(row - reach, row + reach, view.height) + span(column - reach, column + reach, view.width)
 
 

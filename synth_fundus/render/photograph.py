@@ -1,16 +1,26 @@
 """The end of rendering: the light from the retina goes through the camera."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..scene import Scene
 from .background import Background
-from .marks import paint_layer
+from .marks import paint_dust, paint_spots
 from .optics import defocus
 from .sensor import develop, expose
+from .staging import Scene
 from .vessels import ProjectedVessels
 from .view import View
+
+
+class VesselRules(NamedTuple):
+    """Which vessels are labelled, and how wide."""
+
+    least_clarity: float  # contrast over noise
+    thinnest_radius: float
+    faint_widening_px: float  # these two: what a tracer adds to a radius, at DRIVE's scale
+    clear_widening_px: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -19,18 +29,27 @@ class Photograph:
 
     image: np.ndarray  # uint8 RGB
     scene: Scene
-    view: View
     vessels: ProjectedVessels
-    painted_lesions: np.ndarray  # the class of the lesion at each pixel, beyond the aperture too
+    rules: VesselRules
+    background: Background  # not widened
+    owners: (
+        np.ndarray | None
+    )  # uint16: 1 + the index of the lesion that shows at each pixel; None if there is none
+
+    @property
+    def view(self) -> View:
+        return self.scene.view
 
 
 def capture(
-    scene: Scene, view: View, vessels: ProjectedVessels, wide: Background, light: np.ndarray
-) -> Photograph:
-    """Lay the scene's marks over the planes of `light`, and photograph them. That uses the planes up."""
-    lesions = np.zeros((view.height, view.width), np.uint8)
-    for layer in scene.marks:
-        paint_layer(layer, scene.disc, view, light, lesions)
-    defocus(scene.camera.optics, view, light)
-    expose(scene.camera, view, wide, light)
-    return Photograph(develop(scene.camera.sensor, view, light), scene, view, vessels, lesions)
+    scene: Scene, background: Background, wide: Background, light: np.ndarray
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Lay the spots over the planes of `light` and photograph them: the image, and its `owners`.
+
+    That uses the planes up.
+    """
+    owners = paint_spots(scene, background, light)
+    defocus(scene.instrument.optics, scene.view, light)
+    paint_dust(scene, background, light)
+    expose(scene.instrument, scene.view, wide, light)
+    return develop(scene.instrument.sensor, scene.view, light), owners

@@ -6,10 +6,11 @@ import numpy as np
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, clamp01, f32, length, lerp
 from ..kernels.streams import GOLDEN_STRIDE, scramble, subkey, u32
-from ..scene.camera import Camera, Sensor
+from ..scene.camera import Sensor
 from ..scene.colour import BLUE, CHANNELS, GREEN, RED
 from .background import VEIL, Background, grid_row
 from .outlines import inside_aperture
+from .staging import Instrument
 from .view import View, to_aperture
 
 WHITE = 255  # the level of full light
@@ -27,9 +28,9 @@ _BYTE_SUM_MEAN, _BYTE_SUM_SD = 255.0, 104.5  # of two random bytes
 
 
 @inline
-def noise_variance(light: Real, shot_noise: Real) -> Real:
+def noise_variance(light: Real) -> Real:
     """Against that in the mid-tone: the sensor's own noise, and that of counting photons."""
-    return f32(DARK_NOISE) + light * shot_noise
+    return f32(DARK_NOISE) + light * f32(SHOT_NOISE)
 
 
 @inline
@@ -56,15 +57,17 @@ def _draw_noise(sensor: Sensor, row: int, noise: np.ndarray) -> None:
         blue[column] = shared + own * for_blue
 
 
-def expose(camera: Camera, view: View, wide: Background, planes: np.ndarray) -> None:
+def expose(instrument: Instrument, view: View, wide: Background, planes: np.ndarray) -> None:
     """Add veil, aperture and noise in place."""
     noise = np.empty((len(CHANNELS), view.width + 1), f32)  # the last pixel too has a next one to streak with
-    _expose(camera, view, wide, planes, noise)
+    _expose(instrument, view, wide, planes, noise)
 
 
 @kernel
-def _expose(camera: Camera, view: View, wide: Background, planes: np.ndarray, noise: np.ndarray) -> None:
-    framing, lighting, optics, sensor = camera
+def _expose(
+    instrument: Instrument, view: View, wide: Background, planes: np.ndarray, noise: np.ndarray
+) -> None:
+    framing, lighting, optics, sensor = instrument
     steepness = f32(1 / max(optics.aperture_softness, SHARPEST_APERTURE_PX / view.radius))
     streak, black = f32(sensor.streak), f32(sensor.black / WHITE)
     spread = sensor.noise / WHITE / length(1.0, sensor.colour_noise) / length(1.0, sensor.streak)
@@ -84,14 +87,14 @@ def _expose(camera: Camera, view: View, wide: Background, planes: np.ndarray, no
                 u, v = to_aperture(view, column, row)
                 opening = clamp01(inside_aperture(framing, u - shift_u, v - shift_v) * steepness + f32(0.5))
                 light = (line[column] + veil_colour * lerp(upper[column], lower[column], down)) * opening
-                photons = np.sqrt(noise_variance(light, f32(SHOT_NOISE)))
+                photons = np.sqrt(noise_variance(light))
                 line[column] = (
                     light + black + deviation * photons * (grain[column] + streak * next_grain[column])
                 )
 
 
 @inline
-def _tone(light: Real, contrast: Real, shoulder: Real) -> Real:
+def tone(light: Real, contrast: Real, shoulder: Real) -> Real:
     """Highlights roll off along a parabola that starts at the shoulder; then comes an S-bend."""
     over = clamp01((light - shoulder) / (f32(2) * (f32(1) - shoulder)))
     level = clamp01(min(light, shoulder) + (f32(1) - shoulder) * over * (f32(2) - over))
@@ -115,7 +118,7 @@ def _sharpen_and_tone(
         for column in range(width):
             around = f32(0.25) * (padded[column] + right[column] + upper[column] + lower[column])
             sharp = middle[column] + amount * (middle[column] - around)
-            target[column] = np.int32(f32(WHITE) * clamp01(_tone(sharp, contrast, shoulder)) + f32(0.5))
+            target[column] = np.int32(f32(WHITE) * clamp01(tone(sharp, contrast, shoulder)) + f32(0.5))
 
 
 def develop(sensor: Sensor, view: View, planes: np.ndarray) -> np.ndarray:

@@ -6,9 +6,9 @@ from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, bump, f32, length, smoothstep
 from ..kernels.streams import noise
 from ..scene.colour import BLUE, GREEN, RED
-from ..scene.eye import Disc, Tissue
 from ..scene.fibres import fibre_bearing
 from ..scene.keys import TissueNoise
+from ..scene.tissue import Disc, Tissue
 from .outlines import disc_distance
 from .view import View, to_retina
 

@@ -22,10 +22,10 @@ from .strokes import (
     stroke_box,
     stroke_line,
 )
-from .view import View, in_whole_vectors, to_pixel
+from .view import View, in_whole_vectors, px_per_mm, to_pixel
 
-# A node this far outside the frame, or outside the aperture with its tab, may still touch the picture.
-MARGIN_MM, MARGIN_PX, APERTURE_WITH_TAB = 0.5, 2, 1.06
+# A segment this far outside the frame, or outside the aperture with its tab, may still touch the picture.
+MARGIN_MM, MARGIN_PX, APERTURE_WITH_TAB = 0.4, 2, 1.06
 PIXEL_HALF_WIDTH = 0.5
 # Fitted to the tuning images.
 CHORD_MARGIN_PX = f32(0.2)  # the chord reaches zero this far beyond the last pixel that a vessel touches
@@ -58,11 +58,16 @@ def project_vessels(graph: VesselGraph, view: View) -> ProjectedVessels:
 
 @kernel
 def _project(graph: VesselGraph, view: View, nodes: np.ndarray, in_frame: np.ndarray) -> None:
-    margin = MARGIN_MM / view.mm_per_px + MARGIN_PX
     for node in range(len(nodes)):
         column, row = to_pixel(view, graph.xy[node, 0], graph.xy[node, 1])
         nodes[node, X], nodes[node, Y] = column, row
-        nodes[node, RADIUS], nodes[node, KIND] = (graph.radius[node] / view.mm_per_px, graph.kind[node])
+        nodes[node, RADIUS], nodes[node, KIND] = (
+            graph.radius[node] * px_per_mm(view, column, row),
+            graph.kind[node],
+        )
+        above = graph.parent[node] if graph.parent[node] >= 0 else node
+        segment = length(graph.xy[node, 0] - graph.xy[above, 0], graph.xy[node, 1] - graph.xy[above, 1])
+        margin = (MARGIN_MM + segment) / view.mm_per_px + MARGIN_PX
         in_frame[node] = (
             -margin < column < view.width + margin
             and -margin < row < view.height + margin

@@ -1,80 +1,148 @@
-"""A camera: where it points, its light, its lens and its sensor."""
+"""A camera: where it points, its light, its lens and its sensor. It knows nothing of an eye."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Annotated, NamedTuple
 
+from ..settings.checks import check_choice
+from ..settings.config import SETTINGS, check_size
+from .checks import Key, Share, Signed, checked
 from .colour import Colour
+from .origin import Drawn
+from .spots import DUSTS, Spots, checked_spots
+
+InAperture = Annotated[float, -2, 2]  # aperture radii from its centre
+Strength = Annotated[float, 0, 5]
+
+
+class Gaze(NamedTuple):
+    """Directions are the retina's: x towards the nose and y downwards, in millimetres."""
+
+    towards_disc: Share = 0.0  # the photographer aims this share of the way from the fovea to the disc
+    x: Annotated[float, -3, 3] = 0.0  # and misses by this
+    y: Annotated[float, -3, 3] = 0.0
+    shift_x: Annotated[float, -12, 12] = 0.0  # from there along the retina, in a further photograph
+    shift_y: Annotated[float, -12, 12] = 0.0
+    roll: Annotated[float, -3.15, 3.15] = 0.0  # radians; lifts the disc above the fovea
 
 
 class Framing(NamedTuple):
-    aim_x: float
-    aim_y: float
-    field_radius: float
-    roll: float  # radians; lifts the disc above the fovea
-    mirrored: bool  # a left eye
-    aperture_fill: float
-    offset_x: float  # of the aperture in the frame, in aperture radii
-    offset_y: float
-    tab_x: float  # the orientation tab on the aperture's rim, in aperture radii
-    tab_y: float
-    tab_radius: float
+    field_radius: Annotated[float, 2, 9.5]  # millimetres along the retina
+    aperture_fill: Annotated[float, 0.5, 2]
+    offset_x: Annotated[float, -0.5, 0.5]  # of the aperture in the frame, in aperture radii
+    offset_y: Annotated[float, -0.5, 0.5]
+    tab_x: Signed  # the orientation tab on the aperture's rim, in aperture radii
+    tab_y: Signed
+    tab_radius: Annotated[float, 0, 0.06]
 
 
 class Patch(NamedTuple):
-    """A soft round area of the field, in aperture radii."""
+    """A soft round area of the field."""
 
-    x: float
-    y: float
-    radius: float
-    strength: float
+    x: InAperture
+    y: InAperture
+    radius: Annotated[float, 0.01, 2]
+    strength: Strength
 
 
 class Lighting(NamedTuple):
-    """Positions are in aperture radii from its centre."""
-
-    gain: Colour
-    vignetting: float
-    red_vignetting: float  # against that of green
-    rim_shadow: float
-    centre_x: float
-    centre_y: float
-    haze: float
-    veil_colour: Colour
-    glare: float
-    glare_x: float
-    glare_y: float
+    gain: Annotated[Colour, 0, 16]
+    vignetting: Strength
+    red_vignetting: Strength  # against that of green
+    rim_shadow: Strength
+    centre_x: InAperture
+    centre_y: InAperture
+    haze: Share
+    veil_colour: Annotated[Colour, 0, 16]  # against the green of the fundus
+    glare: Annotated[float, 0, 8]  # against the haze
+    glare_x: InAperture
+    glare_y: InAperture
     flare: Patch  # adds to the veil
     shadow: Patch  # in log intensity
-    key: int
+    key: Key
 
 
 class Optics(NamedTuple):
-    blur: float
-    defocus_x: float  # blur that grows towards one side, up to this at the rim
-    defocus_y: float
-    fringe_x: float  # of red
-    fringe_y: float
-    fringe_radial: float  # at the rim
-    blue_fringe: float  # against that of red
-    aperture_softness: float  # these three in aperture radii
-    red_aperture_x: float
-    red_aperture_y: float
+    blur: Annotated[float, 0, 0.2]
+    defocus_x: Annotated[float, -0.1, 0.1]  # blur that grows towards one side, up to this at the rim
+    defocus_y: Annotated[float, -0.1, 0.1]
+    fringe_x: Annotated[float, -0.4, 0.4]  # of red
+    fringe_y: Annotated[float, -0.4, 0.4]
+    fringe_radial: Annotated[float, -0.4, 0.4]  # at the rim
+    blue_fringe: Signed  # against that of red
+    aperture_softness: Annotated[float, 0, 0.05]  # these three in aperture radii
+    red_aperture_x: Annotated[float, -0.4, 0.4]
+    red_aperture_y: Annotated[float, -0.4, 0.4]
 
 
 class Sensor(NamedTuple):
-    noise: float  # levels of 255
-    colour_noise: float  # against that noise
-    blue_noise: float  # against that of green
-    streak: float  # how much a pixel's noise leaks into the next along the row
-    black: float  # levels of 255
-    sharpening: float
-    tone_contrast: float
-    shoulder: float  # highlights above this level, 0 to 1, are compressed before they clip
-    jpeg_quality: int  # 0: no JPEG
-    key: int
+    noise: Annotated[float, 0, 20]  # levels of 255
+    colour_noise: Strength  # against that noise
+    blue_noise: Strength  # against that of green
+    streak: Share  # how much a pixel's noise leaks into the next along the row
+    black: Annotated[float, 0, 50]  # levels of 255
+    saturation: (
+        Share  # a camera that shows the fundus deep red saturates its colour, and leaves the disc pale
+    )
+    blue_starvation: Share  # one that starves blue has subtracted green from it, and with that the vessels
+    sharpening: Strength
+    tone_contrast: Signed
+    shoulder: Annotated[float, 0, 0.9999]  # highlights above this level are compressed before they clip
+    jpeg_quality: Annotated[int, 0, 100]  # 0: no JPEG
+    key: Key
 
 
-class Camera(NamedTuple):
+class TracerHabits(NamedTuple):
+    """Of someone who traces this photograph's vessels by hand."""
+
+    widening_px: Signed  # of a vessel's radius, against the usual, at DRIVE's scale
+    fov_margin: Annotated[float, 0, 0.05]  # in aperture radii: real masks take in a few dark pixels
+    key: Key
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Camera(Drawn):
+    """Frozen and checked. `replace` returns a changed copy."""
+
+    gaze: Gaze
     framing: Framing
     lighting: Lighting
     optics: Optics
     sensor: Sensor
+    tracer: TracerHabits
+    size: tuple[int, int]  # these two are what `photograph` takes unless it is told otherwise
+    label_style: str
+    dust: Spots = field(default_factory=Spots)
+
+    def __post_init__(self) -> None:
+        for name, kind in _PARTS.items():
+            vars(self)[name] = checked(name, getattr(self, name), kind)
+        vars(self).update(
+            size=check_size("size", self.size),
+            label_style=check_choice(
+                "label_style", self.label_style, SETTINGS["label_style"].metadata["choices"]
+            ),
+            dust=checked_spots("dust", self.dust, DUSTS),
+        )
+
+    def __repr__(self) -> str:
+        return f"Camera({self.gaze}, size={self.size}, artefacts={self.artefacts})"
+
+    @property
+    def artefacts(self) -> tuple[str, ...]:
+        present = {
+            "dust": len(self.dust),
+            "flare": self.lighting.flare.strength,
+            "shadow": self.lighting.shadow.strength,
+            "defocus": self.optics.defocus_x or self.optics.defocus_y,
+        }
+        return tuple(name for name, amount in present.items() if amount)
+
+
+_PARTS: dict[str, type[tuple]] = {
+    "gaze": Gaze,
+    "framing": Framing,
+    "lighting": Lighting,
+    "optics": Optics,
+    "sensor": Sensor,
+    "tracer": TracerHabits,
+}

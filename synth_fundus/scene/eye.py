@@ -1,54 +1,113 @@
-"""The optic disc, and how the tissue of an eye looks."""
+"""An eye: all that there is to know of it, and nothing of a camera."""
 
-from typing import NamedTuple
+import math
+from dataclasses import dataclass, field
+from typing import Any, cast
 
-from .colour import Colour
+import numpy as np
+from numpy.typing import ArrayLike
 
+from ..settings.checks import SettingError, check_choice, check_integer
+from .checks import check_number, checked
+from .graph import ARTERY, VesselGraph, checked_graph, with_short_segments
+from .origin import Drawn
+from .sphere import curvature_of
+from .spots import GLINTS, LESION_COLOURS, RETINOPATHY, Spot, Spots, checked_spots
+from .tissue import Cataract, Disc, OtherTissue, Tissue
 
-class Disc(NamedTuple):
-    x: float
-    half_width: float
-    half_height: float
-    shear: float  # leans the ellipse
-    cup_ratio: float
-    cup_x: float  # offsets of the cup, in disc radii
-    cup_y: float
-    unevenness: float  # of both outlines, as a share of their radius
-    key: int
-
-
-class DiscLook(NamedTuple):
-    edge_softness: float  # in disc radii
-    nasal_softness: float  # against that of the temporal edge
-    floor_ratio: float  # the pale floor of the cup, against the cup
-    rim_redness: float  # how much the rim brightens red, against green
-    rim_pallor: float  # this and all that follow in log intensity
-    temporal_pallor: float
-    cup_pallor: float
-    halo: float  # round the disc; negative where pigment gathers
-    scleral_ring: float
-    pigment_crescent: float
+AVERAGE_RADIUS_MM = 12.0  # half the usual axial length
+MAX_TORSION = math.pi
+VESSEL_CONDITIONS = ("tortuous_vessels", "beaded_veins")
+CONDITIONS = (
+    *("retinopathy", "macular_degeneration", "glaucoma", "myopia", "cataract"),
+    *VESSEL_CONDITIONS,
+    "young_sheen",
+)
 
 
-class Tissue(NamedTuple):
-    """Strengths without a remark are relative: 1 is an ordinary eye."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Eye(Drawn):
+    """Frozen and checked. Its methods return changed copies.
 
-    colour: Colour  # of the bare fundus under even light, 0 to 1
-    choroid_tint: Colour  # log intensity of a choroidal vessel against the gaps beside it
-    choroid_width: float
-    choroid_softness: float  # 0 to 1: how much the pigment blurs its vessels
-    mottle: float
-    grain: float
-    fibre_sheen: float
-    macula_contrast: float
-    macula_radius: float
-    vessel_contrast: float
-    artery_contrast: float  # against that of a vein of the same calibre
-    vessel_red: float  # red and blue absorbance against green
-    vessel_blue: float
-    central_reflex: float
-    reflex_width: float  # against that of the vessel
-    roundness: float  # of a vessel's profile: 1 is a clear cylinder, 0 an opaque band
-    scatter: float  # how far the retina spreads the edge of a fine vessel
-    disc: DiscLook
-    key: int
+    Places are millimetres on the map of `sphere.py`, with the fovea at 0, the disc on the positive x axis
+    and y downwards. Sizes are millimetres along the retina.
+    """
+
+    side: str  # left or right
+    vessels: VesselGraph
+    disc: Disc
+    tissue: Any  # a `Tissue` or an `OtherTissue`
+    lesions: Spots = field(default_factory=Spots)
+    glints: Spots = field(default_factory=Spots)  # the wet sheen of a young retina
+    cataract: Cataract = Cataract()
+    torsion: float = 0.0  # radians by which the disc lies above the fovea
+    radius: float = AVERAGE_RADIUS_MM  # of the globe; infinite for a flat retina
+    conditions: tuple[str, ...] = ()  # those that the other fields show are kept in step with them
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.tissue, Tissue | OtherTissue):
+            raise SettingError(f"tissue must be that of a drawn eye, not a {type(self.tissue).__name__}")
+        vars(self).update(
+            side=check_choice("side", self.side, ("left", "right")),
+            vessels=checked_graph(self.vessels),
+            disc=checked("disc", self.disc, Disc),
+            tissue=checked("tissue", self.tissue, cast(type[tuple], type(self.tissue))),
+            lesions=checked_spots("lesions", self.lesions, LESION_COLOURS),
+            glints=checked_spots("glints", self.glints, GLINTS),
+            cataract=checked("cataract", self.cataract, Cataract),
+            torsion=check_number("torsion", self.torsion, -MAX_TORSION, MAX_TORSION),
+            radius=check_number("radius", self.radius, 10, math.inf),
+        )
+        if not isinstance(self.tissue, Tissue):
+            self.tissue.check_shape(self.disc, self.radius)
+        vars(self).update(vessels=with_short_segments(self.vessels), conditions=self._true_conditions())
+
+    def _true_conditions(self) -> tuple[str, ...]:
+        named = [check_choice("each of conditions", name, CONDITIONS) for name in self.conditions]
+        shown = {
+            "retinopathy": self.lesions.are(RETINOPATHY).any(),
+            "macular_degeneration": self.lesions.are(("druse", "macular_atrophy")).any(),
+            "cataract": self.cataract != Cataract(),
+            "young_sheen": len(self.glints) > 0,
+        }
+        return tuple(name for name in dict.fromkeys([*named, *shown]) if shown.get(name, True))
+
+    def __repr__(self) -> str:
+        parts = f"{len(self.vessels.parent)} nodes, {len(self.lesions)} lesions, conditions={self.conditions}"
+        return f"Eye({self.side}, {parts})"
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, vessels=state["vessels"].frozen())
+
+    @property
+    def curvature(self) -> float:
+        return curvature_of(self.radius)
+
+    def with_calibres(self, arteries: float = 1.0, veins: float = 1.0) -> "Eye":
+        """With every artery and every vein so many times as wide."""
+        arteries, veins = check_number("arteries", arteries, 0.3, 3), check_number("veins", veins, 0.3, 3)
+        radius = self.vessels.radius * np.where(self.vessels.kind == ARTERY, arteries, veins)
+        return self.replace(vessels=self.vessels._replace(radius=radius))
+
+    def with_cup(self, ratio: float) -> "Eye":
+        """With a cup that is this share of the disc. The rim keeps its shape."""
+        ratio = check_number("ratio", ratio, 0.05, 0.95)
+        rim = (1 - ratio) / (1 - self.disc.cup_ratio)
+        disc = self.disc._replace(cup_ratio=ratio, cup_x=self.disc.cup_x * rim, cup_y=self.disc.cup_y * rim)
+        return self.replace(disc=disc)
+
+    def with_lesion(self, lesion: Spot) -> "Eye":
+        return self.replace(lesions=self.lesions + checked_spots("lesion", [lesion], LESION_COLOURS))
+
+    def without_lesion(self, index: int) -> "Eye":
+        count = len(self.lesions)
+        if not count:
+            raise SettingError("this eye has no lesion to remove")
+        index = check_integer("index", index, -count, count - 1) % count
+        return self.replace(lesions=self.lesions[np.arange(count) != index])
+
+    def with_vessels(self, xy: ArrayLike, parent: ArrayLike, radius: ArrayLike, kind: ArrayLike) -> "Eye":
+        """With these trees in place of its own, and without what belonged to those."""
+        graph: Any = (xy, parent, radius, kind)
+        conditions = tuple(name for name in self.conditions if name not in VESSEL_CONDITIONS)
+        return self.replace(vessels=VesselGraph(*graph), glints=Spots(), conditions=conditions)

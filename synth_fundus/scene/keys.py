@@ -56,6 +56,7 @@ class BeadingNoise(IntEnum):
 class MarkNoise(IntEnum):
     STRANDS = 0
     OUTLINE = 1
+    TEXTURE = 40  # of the tissue's key, past the tissue's own
 
 
 @unique

@@ -40,7 +40,7 @@ class Config:
 
     disc_diameter_mm: Range = _ranged((1.45, 1.95), (1, 3), "Width of the optic disc")
     cup_disc_ratio: Range = _ranged(
-        (0.3, 0.7), (0.05, 0.9), "Cup diameter over disc diameter, without glaucoma"
+        (0.3, 0.76), (0.05, 0.9), "Cup diameter over disc diameter, without glaucoma"
     )
     artery_diameter_um: Range = _ranged((145, 190), (60, 300), "Calibre of the central artery")
     vein_diameter_um: Range = _ranged((205, 270), (80, 400), "Calibre of the central vein")
@@ -61,6 +61,13 @@ class Config:
         *("any", "retinopathy", "macular_degeneration", "glaucoma", "myopia", "cataract"),
         meaning="What a sick eye has",
     )
+    retinopathy_grade: tuple[int, int] | None = field(
+        default=None,
+        metadata={
+            "help": "Of every eye, from 0 to 4; if unset, disease and severity decide",
+            "whole": (0, 4),
+        },
+    )
     disease_share: Range = _ranged((0.5, 0.5), (0, 1), "Chance that an eye is sick")
     severity: Range = _ranged((0.1, 1), (0, 1), "Of disease, tortuous vessels and beaded veins")
     tortuous_share: Range = _ranged((0.12, 0.12), (0, 1), "Chance of abnormally tortuous vessels")
@@ -68,6 +75,13 @@ class Config:
     young_share: Range = _ranged((0.25, 0.25), (0, 1), "Chance of a young retina's wet sheen")
     artefact_share: Range = _ranged(
         (0.12, 0.12), (0, 1), "Chance of each of dust, flare, a shadow and defocus"
+    )
+
+    shot: int = field(
+        default=0, metadata={"help": "Which photograph of the eye; each has its own gaze, light and noise"}
+    )
+    overlap: Range = _ranged(
+        (0.8, 0.95), (0.25, 1), "Share of its field that a further shot has in common with shot 0"
     )
 
     field_deg: Range = _ranged((30, 60), (20, 60), "Angle of view across the aperture")
@@ -101,6 +115,10 @@ class Config:
                 value = check_choice(name, value, rules["choices"])
             elif name == "disc_model":
                 value = check_disc_model(name, value)
+            elif "whole" in rules:
+                value = _check_whole_range(name, value, rules["whole"])
+            elif name == "shot":
+                value = check_integer(name, value)
             else:
                 value = check_size(name, value)
             object.__setattr__(self, name, value)
@@ -122,6 +140,9 @@ class Config:
 SETTINGS = {setting.name: setting for setting in fields(Config)}
 RANGED_SETTINGS = tuple(name for name, setting in SETTINGS.items() if "limits" in setting.metadata)
 
+# Config lists the eye's settings first. These others describe the camera.
+CAMERA_SETTINGS = frozenset(RANGED_SETTINGS[RANGED_SETTINGS.index("artefact_share") :])
+
 
 def ranged_settings(preset: str) -> tuple[str, ...]:
     """Those that the preset draws from."""
@@ -131,6 +152,16 @@ def ranged_settings(preset: str) -> tuple[str, ...]:
 def check_size(name: str, value: object, low: int = MIN_SIDE) -> tuple[int, int]:
     height, width = as_pair(name, value, "one integer or (height, width)")
     return check_integer(name, height, low, MAX_SIDE), check_integer(name, width, low, MAX_SIDE)
+
+
+def _check_whole_range(name: str, value: object, limits: tuple[int, int]) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    low, high = (
+        check_integer(name, end, *limits) for end in as_pair(name, value, "an integer or a (low, high) pair")
+    )
+    _check_range(name, value, limits)
+    return low, high
 
 
 def _check_range(name: str, value: object, limits: Range) -> Range:

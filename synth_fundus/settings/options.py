@@ -38,6 +38,10 @@ def _setting_option(name: str) -> Callable[[Command], Command]:
         )
     elif name == "disc_model":
         kind, metavar, shown = _numbers(float, ",", "254.2,0.0207,11.96,..."), "N,N,...", "the authors'"
+    elif "whole" in rules:
+        kind, metavar, shown = _numbers(int, "[,:]", "3 or 0,4"), "N|LOW,HIGH", "unset"
+    elif name == "shot":
+        kind, metavar, shown = int, "N", default
     else:
         kind, metavar, shown = (_numbers(int, "[xX×,]", "512 or 584x565"), "N|HxW", "{}x{}".format(*default))
     flag = "--" + name.replace("_", "-")

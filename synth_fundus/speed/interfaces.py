@@ -30,7 +30,10 @@ def _making(folder: Path, size: tuple[int, int], count: int) -> Iterator[tuple[s
     def script(imports: str, items: str) -> Cost:
         return measure("-c", f"import itertools, synth_fundus; {imports}\nfor _ in {items}: pass")
 
-    yield "`generate`", script("", f"(synth_fundus.generate(0, n, size={size}) for n in range({count}))")
+    yield (
+        "`generate`",
+        script("", f"(synth_fundus.generate(0, n, size={size}).pictures() for n in range({count}))"),
+    )
     if find_spec("torchvision"):
         imports = "from synth_fundus.torch import *"
         yield "`SynthFundus`", script(imports, f"SynthFundus({count}, size={size})")

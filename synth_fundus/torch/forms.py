@@ -92,6 +92,8 @@ def part_like(ours: Any, theirs: Any, is_image: bool) -> Any:
             tensor = tensor.reshape(model.shape).to(model.dtype)
         if (tensor.shape, tensor.dtype) == (model.shape, model.dtype):
             return tensor.numpy() if isinstance(theirs, np.ndarray) else tensor
+    elif isinstance(ours, torch.Tensor) and not ours.ndim and isinstance(theirs, int | float):
+        return ours.item()
     elif type(ours) is type(theirs) and isinstance(ours, str | int | float):
         return ours
     raise _unlike("image" if is_image else "target", ours, theirs)

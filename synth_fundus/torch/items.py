@@ -14,8 +14,11 @@ from ..sample import Sample
 from ..settings.checks import SettingError, check_choice
 from . import pipelines
 from .alignment import parts_image_from_labels
+from .targets import FINDINGS, detections, finding, lesion_map
 
 LANDMARKS = tuple(fields_of(Point))
+FINDING_TARGETS = ("findings", *FINDINGS.types)
+TARGETS = (*CLASSES, *LANDMARKS, "instances", *FINDING_TARGETS)
 Target = str | Sequence[str]
 Item = tuple[Any, Any]
 
@@ -31,9 +34,11 @@ class ItemMaker:
     def __init__(self, target: Target, transforms: Callable[..., Any] | None, size: tuple[int, int]) -> None:
         self._several = isinstance(target, list | tuple) and len(target) > 0
         names = target if self._several else [target]
-        self._names = [check_choice("target", name, (*CLASSES, *LANDMARKS)) for name in names]
+        self._names = [check_choice("target", name, TARGETS) for name in names]
         self.labels = [name for name in self._names if name in CLASSES]
+        self.findings = [name for name in self._names if name in FINDING_TARGETS]
         self._landmarks = [name for name in self._names if name in LANDMARKS]
+        self._detects = "instances" in self._names
         self.transforms = transforms
         if transforms is not None:
             self._check(transforms, size)
@@ -49,10 +54,14 @@ class ItemMaker:
             return
         if pipelines.is_plain_v2(transforms):
             return
-        if self._landmarks and pipelines.is_monai(transforms):
+        if (self._landmarks or self._detects) and pipelines.is_monai(transforms):
             raise SettingError(
-                "MONAI does not move landmarks: use torchvision.transforms.v2 or albumentations"
+                "MONAI does not move landmarks or boxes: use torchvision.transforms.v2 or albumentations"
             )
+        if self._detects or self.findings:  # the test pattern has neither, so a mask stands in for the boxes
+            if placed := [*self.labels, *self._landmarks] or ["lesions"] * self._detects:
+                ItemMaker(placed, transforms, size)
+            return
         try:
             parted = parts_image_from_labels(
                 lambda fields: self(fields, 0), size, self.labels, self._landmarks
@@ -66,9 +75,13 @@ class ItemMaker:
         if parted:
             raise SettingError(f"the transforms move the image, but not its labels with it: {_TOGETHER}")
 
-    def fields(self, sample: Sample) -> dict[str, np.ndarray]:
+    def fields(self, sample: Sample) -> dict[str, Any]:
         """The part of a sample that items are made from."""
-        return {name: np.asarray(getattr(sample, name)) for name in ("image", *self._names)}
+        return {
+            **{name: np.asarray(getattr(sample, name)) for name in ("image", *self.labels, *self._landmarks)},
+            **{name: finding(sample, name) for name in self.findings},
+            **({"instances": lesion_map(sample)} if self._detects else {}),
+        }
 
     def __call__(self, fields: Mapping[str, Any], salt: int) -> Item:
         """`salt` tells this item from those that other ranks make from the same torch seed."""
@@ -76,22 +89,29 @@ class ItemMaker:
             return self._item(fields)
         pipelines.reseed(self.transforms, salt)
         if pipelines.is_albumentations(self.transforms):
-            return self._item(
-                pipelines.through_albumentations(self.transforms, fields, self.labels, self._landmarks)
-            )
-        if pipelines.is_monai(self.transforms):
+            maps = self.labels + ["instances"] * self._detects
+            moved = pipelines.through_albumentations(self.transforms, fields, maps, self._landmarks)
+            if self._detects:  # stacked with the wider map of lesions, the masks took its type
+                moved |= {name: _tensor(moved[name]).byte() for name in self.labels}
+        elif pipelines.is_monai(self.transforms):
             masks = {name: _tensor(fields[name]) for name in self.labels}
-            return self._item(pipelines.through_monai(self.transforms, _image(fields["image"]), masks))
-        return self.transforms(*self._item(fields))
+            moved = pipelines.through_monai(self.transforms, _image(fields["image"]), masks)
+        else:
+            return self.transforms(*self._item(fields))
+        return self._item({**fields, **moved})
 
     def _item(self, fields: Mapping[str, Any]) -> Item:
         image = _image(fields["image"])
-        target: Any = {name: tv_tensors.Mask(_tensor(fields[name])) for name in self.labels}
-        for name in self._landmarks:
-            target[name] = tv_tensors.KeyPoints(
-                _tensor(fields[name]).float()[None], canvas_size=image.shape[-2:]
-            )
+        target = {name: _target(name, fields[name], image.shape[-2:]) for name in self._names}
         return tv_tensors.Image(image), target if self._several else target[self._names[0]]
+
+
+def _target(name: str, value: Any, size: tuple[int, ...]) -> Any:
+    if name in CLASSES:
+        return tv_tensors.Mask(_tensor(value))
+    if name in LANDMARKS:
+        return tv_tensors.KeyPoints(_tensor(value).float()[None], canvas_size=size)
+    return detections(value) if name == "instances" else value
 
 
 def _image(pixels: Any) -> torch.Tensor:

@@ -54,6 +54,8 @@ class SynthPatches(SharedStream):
             )
         self._per_eye = check_integer("patches_per_eye", patches_per_eye, 1, min(places, MAX_PATCHES_PER_EYE))
         self._make_item = ItemMaker(target, transforms, self._size)
+        for name in self._make_item.findings:
+            raise SettingError(f"{name} describes a whole photograph, not a patch: use SynthFundus for it")
 
     def __iter__(self) -> Iterator[Item]:
         turn = self._take_turn()

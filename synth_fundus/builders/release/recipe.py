@@ -12,16 +12,16 @@ from msgspec import Meta
 
 from ...files.formats import VERSION_KEY, StoredFormat
 from ...generator import Source
+from ...labels.table import FIELDS, STORED
 from ...settings.checks import MAX_INTEGER, SettingError, check_choice, check_integer, check_names, refusal
 from ...settings.config import SETTINGS, SPLITS, Config
 from ...settings.config_file import read_settings, read_toml
 from ...version import GENERATOR_VERSION, LAST_PACKAGE_OF_GENERATOR, __version__
-from ..arrow import COLUMNS
 
 RECIPE_FORMAT = StoredFormat("a recipe", SettingError, "correct it", by_hand=True)
 CARD_KEYS = ("name", "version", "description", "authors", "license")  # no shard depends on these
 FIRST_GENERATOR_WITH_BUILD = 2
-OPTIONAL_FIELDS = tuple(name for name in COLUMNS if name not in ("image", "metadata"))
+OPTIONAL_FIELDS = tuple(name for name in STORED if name not in ("image", "metadata"))
 MAX_SAMPLES = 1_000_000  # of a split
 MAX_SHARDS = 9_000  # the Hub takes 10,000 files a folder
 SHARD_PIXELS = 66_000_000  # 200 samples, or 90 MB, at the default size
@@ -59,9 +59,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     generator_version: Annotated[int, Meta(ge=1, description="an integer from 1")]
     seed: Annotated[int, Meta(ge=0, le=MAX_INTEGER, description="an integer from 0 to 2**63 - 1")] = 0
     preset: Annotated[str, Meta(description='text in quotes, like "realistic"')] = "realistic"
-    labels: Annotated[list[str], Meta(description='a list, like ["vessels", "fov"]')] = msgspec.field(
-        default_factory=lambda: list(OPTIONAL_FIELDS)
-    )
+    labels: Annotated[list[str], Meta(description='a list, like ["vessels", "fov"]')]
     shard_samples: Annotated[int, Meta(ge=1, description="an integer from 1")] = 0  # 0: we choose
     splits: Annotated[dict[str, Any], _TABLE]
     settings: Annotated[dict[str, Any], _TABLE] = msgspec.field(default_factory=dict)
@@ -73,7 +71,8 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
         if not FIRST_GENERATOR_WITH_BUILD <= pinned <= GENERATOR_VERSION:
             raise _other_generator(pinned)
         try:
-            return cls(**_typed({**keys, "generator_version": pinned}))._completed()
+            labels = [name for name in OPTIONAL_FIELDS if FIELDS[name].since <= pinned]
+            return cls(**_typed({"labels": labels, **keys, "generator_version": pinned}))._completed()
         except SettingError as error:
             if pinned == GENERATOR_VERSION:
                 raise

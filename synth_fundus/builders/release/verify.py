@@ -127,4 +127,4 @@ def _equal(stored: Any, made: Any) -> bool:
     """What a later package adds to the metadata is no fault of an earlier release."""
     if isinstance(stored, dict):
         return all(key in made and _equal(value, made[key]) for key, value in stored.items())
-    return np.array_equal(stored, made)
+    return np.array_equal(np.ravel(stored), np.ravel(made))

@@ -1,4 +1,4 @@
-"""Section 3.3.3: widths and opacities along the branches, gathered into the shared vessel graph."""
+"""Section 3.3.3: widths along the branches, gathered into the shared vessel graph."""
 
 import numpy as np
 
@@ -7,7 +7,6 @@ from ..units import PIXEL_MM
 from .growth import Branch
 
 WIDTH_BY_LEVEL = ((2.0, 2.0), (2.0, 1.2), (1.0, 0.5))  # alpha and d; the last serves all deeper levels
-LEAST_OPACITY, OPACITY_PER_PX = 10 / 255, 20 / 255  # of a vessel's width
 
 
 def width_px(level: int, from_tip_px: np.ndarray) -> np.ndarray:
@@ -16,8 +15,7 @@ def width_px(level: int, from_tip_px: np.ndarray) -> np.ndarray:
     return alpha * (2 * from_tip_px) / 565 + tip
 
 
-def to_graph(branches: list[Branch]) -> tuple[VesselGraph, np.ndarray]:
-    """The graph in millimetres, and the opacity of each node."""
+def to_graph(branches: list[Branch]) -> VesselGraph:
     ends = np.cumsum([2] + [len(branch.xy) - 1 for branch in branches]).tolist()
     xy, parent = np.empty((ends[-1], 2)), np.arange(-1, ends[-1] - 1, dtype=np.int32)
     width, kind = np.zeros(ends[-1]), np.empty(ends[-1], np.uint8)
@@ -32,5 +30,4 @@ def to_graph(branches: list[Branch]) -> tuple[VesselGraph, np.ndarray]:
             width[root] = max(width[root], width[first])
         else:
             parent[first] = ends[branch.parent] + branch.fork - 1
-    opacity = LEAST_OPACITY + OPACITY_PER_PX * width
-    return VesselGraph(xy * PIXEL_MM, parent, width / 2 * PIXEL_MM, kind).frozen(), opacity
+    return VesselGraph(xy * PIXEL_MM, parent, width / 2 * PIXEL_MM, kind).frozen()

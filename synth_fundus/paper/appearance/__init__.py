@@ -1,18 +1,18 @@
 """The appearance of Magnusson et al. 2021: background, disc and vessels, each composited over the last."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...kernels.compiled import inline, kernel
 from ...kernels.numerics import TINY, Real, clamp01, f32
 from ...render.background import Background, empty_background, light_background, read_row, widen
-from ...render.photograph import Photograph, capture
+from ...render.photograph import Photograph, VesselRules, capture
 from ...render.planes import vessel_planes, zeroed_planes
+from ...render.staging import stage
 from ...render.strokes import GREEN_ABSORBANCE, RADIUS, RED_ABSORBANCE
 from ...render.vessels import ProjectedVessels, Section, paint_vessels, project_vessels
-from ...render.view import View, to_retina, view_of
-from ...scene import Scene
+from ...render.view import View, to_retina
+from ...scene.camera import Camera
+from ...scene.eye import Eye
 from ...scene.graph import ARTERY, VEIN, VesselGraph
 from ..disc_model import UNITS_PER_WIDTH, disc_colour, plateau, plateau_reach, rippled_square
 from ..tissue import PaperTissue
@@ -24,6 +24,9 @@ ARTERY_COLOUR, VEIN_COLOUR = ((150 / 255, 30 / 255, 10 / 255), (110 / 255, 10 / 
 CORE_WIDTH, CORE_OPACITY = 0.4, 1 / 3  # against those of the vessel
 NARROWEST_CORED_MM = 0.625 * PIXEL_MM
 LABEL_WIDTH = 1.1  # against that of the vessel
+VESSEL_RULES = VesselRules(
+    least_clarity=0.0, thinnest_radius=0.6 * PIXEL_MM, faint_widening_px=0.3, clear_widening_px=0.3
+)
 BRIGHTNESS_KEY = 100  # past the keys of the first texture's octaves
 DISC_OPACITY = 0.6
 UNIT_MM = WIDTH_MM / UNITS_PER_WIDTH
@@ -32,24 +35,24 @@ FIRST_VALUE, SECOND_VALUE = RED_ABSORBANCE, GREEN_ABSORBANCE
 FLAT_BAND = Section(roundness=0.0, reflex_width=0.0, scatter_px=0.0)
 
 
-def render(scene: Scene, tissue: PaperTissue, size: tuple[int, int]) -> Photograph:
+def render(eye: Eye, camera: Camera) -> Photograph:
     """The vessels' clarity stays 0, as the paper labels them all."""
-    view = view_of(scene.camera.framing, size)
+    scene, tissue = stage(eye, camera), eye.tissue
+    view, instrument = scene.view, scene.instrument
     # The paper's texture is too fine for the coarse grid, which so carries only the camera's light.
     background, grid = empty_background(view)
     no_tint = np.zeros((3, grid.height, grid.width), f32)
-    light_background(tissue.colour, no_tint, scene.camera.lighting, grid, background.planes)
-    vessels = project_vessels(scene.vessels, view)
-    planes, wide = zeroed_planes(*size), widen(background, view.width)
-    _paint_opacities(scene.vessels, tissue.opacity, vessels, planes)
+    light_background(tissue.colour, no_tint, instrument.lighting, grid, background.planes)
+    vessels = project_vessels(eye.vessels, view)
+    planes, wide = zeroed_planes(*camera.size), widen(background, view.width)
+    _paint_opacities(eye.vessels, tissue.opacities(eye.vessels.radius), vessels, planes)
     _compose(tissue, scene.disc.x, view, wide, planes, np.empty((6, view.width), f32))
 
     # The paper's fringes come after the aperture, so they are not left to the lens.
-    camera, optics = scene.camera, scene.camera.optics
-    unfringed = scene._replace(camera=camera._replace(optics=optics._replace(fringe_radial=0.0)))
-    photograph = capture(unfringed, view, _widened(vessels, LABEL_WIDTH), wide, planes)
-    add_fringes(photograph.image, view, optics.fringe_radial)
-    return replace(photograph, scene=scene)
+    unfringed = instrument._replace(optics=instrument.optics._replace(fringe_radial=0.0))
+    image, owners = capture(scene._replace(instrument=unfringed), background, wide, planes)
+    add_fringes(image, view, instrument.optics.fringe_radial)
+    return Photograph(image, scene, _widened(vessels, LABEL_WIDTH), VESSEL_RULES, background, owners)
 
 
 def _widened(vessels: ProjectedVessels, factor: float) -> ProjectedVessels:

@@ -1,0 +1,61 @@
+"""Where each point of one photograph lies in another of the same eye."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..kernels.compiled import kernel
+from ..render.view import View, to_pixel, to_retina
+from ..settings.checks import SettingError
+from .metadata import PROJECTION
+
+SAME_EYE = ("seed", "split", "index", "eye")
+
+
+def correspondence(first: Any, second: Any) -> np.ndarray:
+    """float32 H×W×2: the (x, y) in `second` of each pixel of `first`, or NaN where either does not show it.
+
+    Each is a `Sample`, or a row of a data set that has the columns `fov` and `metadata`.
+    """
+    (first_fov, first_about), (second_fov, second_about) = _read("first", first), _read("second", second)
+    for name in SAME_EYE:
+        values = first_about[name], second_about[name]
+        if None not in values and values[0] != values[1]:
+            raise SettingError(
+                f"first and second show different eyes, with {name} {values[0]!r} and {values[1]!r}: "
+                "change only shot or the camera's settings between them"
+            )
+    xy = np.empty((*first_fov.shape, 2), np.float32)
+    _fill(_view(first_fov, first_about), first_fov, _view(second_fov, second_about), second_fov, xy)
+    return xy
+
+
+def _read(name: str, sample: Any) -> tuple[np.ndarray, Mapping[str, Any]]:
+    try:
+        fov, about = (
+            sample[key] if isinstance(sample, Mapping) else getattr(sample, key)
+            for key in ("fov", "metadata")
+        )
+        about["projection"]
+    except (AttributeError, KeyError):
+        raise SettingError(
+            f"{name} must be a sample of generator 3 or later, or a row with its fov and metadata"
+        ) from None
+    return np.array(fov, np.uint8).reshape(np.shape(fov)[-2:]), about
+
+
+def _view(fov: np.ndarray, about: Mapping[str, Any]) -> View:
+    height, width = fov.shape
+    return View(height, width, radius=0.0, **{name: float(about["projection"][name]) for name in PROJECTION})
+
+
+@kernel
+def _fill(first: View, first_fov: np.ndarray, second: View, second_fov: np.ndarray, xy: np.ndarray) -> None:
+    for row in range(first.height):
+        for column in range(first.width):
+            x, y = to_retina(first, column, row)
+            x, y = to_pixel(second, x, y)
+            in_frame = -0.5 <= x < second.width - 0.5 and -0.5 <= y < second.height - 0.5
+            seen = first_fov[row, column] and in_frame and second_fov[int(y + 0.5), int(x + 0.5)]
+            xy[row, column, 0], xy[row, column, 1] = (x, y) if seen else (np.nan, np.nan)
