@@ -3,6 +3,7 @@
 import json
 
 import albumentations as A
+import cv2
 import datasets
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 from torch.utils.data import DataLoader
 from torchvision import tv_tensors
+from torchvision.models.detection import RetinaNet
+from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.transforms import v2
 
 from synth_fundus import SettingError, correspondence, generate
@@ -98,6 +101,62 @@ def test_boxes_move_with_the_image(flip):
         boxes, np.column_stack([200 - right, top, 200 - left, bottom] if flip else [left, top, right, bottom])
     )
     assert target["instances"]["labels"].tolist() == instances["kind"].tolist()
+
+
+@pytest.mark.parametrize(
+    "transforms",
+    [
+        v2.RandomCrop(100),
+        v2.Compose(
+            [v2.RandomRotation((40, 40), fill=255), v2.Compose([v2.CenterCrop(120)]), v2.ToPureTensor()]
+        ),
+        v2.Compose([v2.RandomZoomOut(p=1), v2.RandomIoUCrop(), v2.Resize(300)]),
+        A.Compose([A.Rotate((40, 40), fill_mask=255, p=1)]),
+    ],
+)
+def test_boxes_are_tight_after_any_transform(transforms):
+    torch.manual_seed(0)
+    _, target = SynthFundus(transforms=transforms, target=("instances", "lesions"), **SICK)[0]
+    boxes, kinds = target["instances"]["boxes"].long(), target["instances"]["labels"]
+    assert len(boxes) and kinds.max() < 255
+    for (left, top, right, bottom), kind in zip(boxes, kinds, strict=True):
+        inside = target["lesions"][top:bottom, left:right] == kind
+        assert inside[0].any() and inside[-1].any() and inside[:, 0].any() and inside[:, -1].any()
+
+
+def test_torchvisions_own_steps_for_boxes_keep_their_effect():
+    steps = [v2.ConvertBoundingBoxFormat("XYWH"), v2.CenterCrop(120), v2.SanitizeBoundingBoxes(min_size=3)]
+    boxes = SynthFundus(transforms=v2.Compose(steps), target="instances", **SICK)[0][1]["boxes"]
+    assert boxes.format.name == "XYWH" and boxes[:, 2:].min() == 3
+
+
+@pytest.mark.parametrize(
+    ("transforms", "named"),
+    [
+        (A.Compose([A.Rotate(border_mode=cv2.BORDER_REFLECT_101)]), "constant border_mode"),
+        (v2.Pad(20, padding_mode="reflect"), "constant padding_mode"),
+        (A.Compose([A.HorizontalFlip()], bbox_params=A.BboxParams("coco", ["labels"])), "bbox_params"),
+    ],
+)
+def test_a_transform_that_would_spoil_the_boxes_is_refused(transforms, named):
+    with pytest.raises(SettingError, match=named):
+        SynthFundus(transforms=transforms, target="instances", **SICK)
+
+
+def test_a_detector_takes_cropped_boxes_mixed_with_a_users():
+    transforms = v2.Compose([v2.RandomCrop(64), v2.ToDtype(torch.float32, scale=True)])
+    theirs = {"boxes": torch.tensor([[1.0, 2, 9, 8]]), "labels": torch.tensor([1])}
+    loader = mixed_loader(
+        [(torch.rand(3, 64, 64), theirs)],
+        SynthFundus(transforms=transforms, target="instances", **SICK),
+        real_per_batch=1,
+        synthetic_per_batch=2,
+        collate_fn=lambda items: tuple(zip(*items, strict=True)),
+    )
+    backbone = torch.nn.Conv2d(3, 32, 8, stride=8)
+    anchors = AnchorGenerator(((8,),), ((1.0,),))
+    detector = RetinaNet(backbone, 13, min_size=64, max_size=64, anchor_generator=anchors)
+    assert all(loss.isfinite() for loss in detector(*next(iter(loader))).values())
 
 
 def test_boxes_of_a_patch_are_tight_and_cannot_be_left_behind():

@@ -14,7 +14,7 @@ from ..sample import Sample
 from ..settings.checks import SettingError, check_choice
 from . import pipelines
 from .alignment import parts_image_from_labels
-from .targets import FINDINGS, detections, finding, lesion_map
+from .targets import FINDINGS, detections, finding, lesion_map, with_tight_boxes
 
 LANDMARKS = tuple(fields_of(Point))
 FINDING_TARGETS = ("findings", *FINDINGS.types)
@@ -48,6 +48,8 @@ class ItemMaker:
             raise SettingError(f"transforms must be callable, not a {type(transforms).__name__}: use Compose")
         if pipelines.is_albumentations(getattr(transforms, "transform", None)):
             raise SettingError("albumentations takes image and labels together: pass it as transforms")
+        if self._detects:
+            pipelines.check_boxes(transforms)
         if pipelines.is_albumentations(transforms):
             if self._landmarks:
                 pipelines.check_keypoints(transforms)
@@ -96,9 +98,16 @@ class ItemMaker:
         elif pipelines.is_monai(self.transforms):
             masks = {name: _tensor(fields[name]) for name in self.labels}
             moved = pipelines.through_monai(self.transforms, _image(fields["image"]), masks)
+        elif self._detects:
+            return with_tight_boxes(
+                self.transforms, self._item(fields), fields["instances"], self._detections_in
+            )
         else:
             return self.transforms(*self._item(fields))
         return self._item({**fields, **moved})
+
+    def _detections_in(self, target: Any) -> Any:
+        return target["instances"] if self._several else target
 
     def _item(self, fields: Mapping[str, Any]) -> Item:
         image = _image(fields["image"])

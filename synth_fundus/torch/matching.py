@@ -51,6 +51,8 @@ class Matcher:
         theirs = dict(parts(self._model))
 
         def matched(path: Path, part: Any) -> Any:
+            if (*path[:-1], "boxes") in theirs and path[-1] in ("boxes", "labels"):
+                return part  # their number differs from item to item
             if factors.get(path, 1) != 1:
                 part = torch.as_tensor(part).float() * factors[path]
             return part_like(part, theirs[path], path in self._images)

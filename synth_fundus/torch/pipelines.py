@@ -6,6 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
+from torchvision.transforms import v2
 
 from ..settings.checks import SettingError
 from .forms import is_image_key
@@ -44,6 +45,13 @@ def steps_of(transforms: Any) -> Iterator[Any]:
         yield from steps_of(step)
 
 
+def in_turn(transforms: Any) -> list[Any]:
+    """The steps that torchvision's `Compose` calls one after another. Anything else is one step."""
+    if type(transforms) is not v2.Compose:
+        return [transforms]
+    return [step for inner in transforms.transforms for step in in_turn(inner)]
+
+
 def reseed(transforms: Any, salt: int) -> None:
     """Left alone, albumentations and MONAI repeat their draws in every worker and epoch. Torch does not."""
     holders: tuple[Any, ...] = transforms, getattr(transforms, "transform", None)
@@ -66,6 +74,19 @@ def check_keypoints(pipeline: Any) -> None:
                 f"{type(step).__name__} reflects at the border, which makes copies of each landmark: "
                 "give it border_mode=cv2.BORDER_CONSTANT"
             )
+
+
+def check_boxes(pipeline: Any) -> None:
+    """Refuses a pipeline that wants boxes of its own, or whose copies of a lesion would share one box."""
+    if "bboxes" in getattr(pipeline, "processors", {}):
+        raise SettingError("the boxes are found after albumentations has run: leave bbox_params out")
+    for step in steps_of(pipeline):
+        for name, reflecting in (("border_mode", _REFLECTING), ("padding_mode", ("reflect", "symmetric"))):
+            if getattr(step, name, None) in reflecting:
+                raise SettingError(
+                    f"{type(step).__name__} reflects at the border, which makes copies of lesions: "
+                    f"give it a constant {name}"
+                )
 
 
 def through_albumentations(
@@ -97,7 +118,7 @@ def monai_keys(pipeline: Any, labels: list[str]) -> dict[str, str]:
     names = {name: name for name in ("image", *labels)}
     names["image"] = next(filter(is_image_key, keys), "image")
     others = [key for key in keys if key not in names.values()]
-    if others and not set(labels) & set(keys):
+    if labels and others and not set(labels) & set(keys):
         if len(labels) > 1:
             raise SettingError(f"with several labels, the MONAI keys are {list(names.values())}, not {keys}")
         names[labels[0]] = others[0]

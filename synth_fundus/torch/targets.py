@@ -1,15 +1,18 @@
 """Findings and lesions as the tensors that classifiers and detectors take."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from torchvision import tv_tensors
+from torchvision.transforms import v2
 
 from ..labels.forms import Values
 from ..labels.lesions import AREA, extents_of
 from ..labels.table import fields_of
 from ..sample import Sample
+from .pipelines import in_turn, is_plain_v2
 
 FINDINGS = fields_of(Values)["findings"]
 KIND_BITS = 8
@@ -30,7 +33,7 @@ def lesion_map(sample: Sample) -> np.ndarray:
 def detections(lesions: Any) -> dict[str, torch.Tensor]:
     """From a `lesion_map`, in the form of torchvision's detectors."""
     lesions = np.asarray(lesions).astype(np.int32)
-    present = np.unique(lesions[lesions > 0])
+    present = np.unique(lesions[lesions >> KIND_BITS > 0])  # a transform may fill its border with 255
     ids = present >> KIND_BITS
     boxes = extents_of(lesions >> KIND_BITS, 1 + int(ids.max(initial=0)))[ids, :AREA]
     return {
@@ -39,3 +42,25 @@ def detections(lesions: Any) -> dict[str, torch.Tensor]:
         ),
         "labels": torch.from_numpy(present - (ids << KIND_BITS)).long(),
     }
+
+
+def with_tight_boxes(
+    transforms: Any, item: Any, lesions: np.ndarray, detections_in: Callable[[Any], dict[str, Any]]
+) -> Any:
+    """Transforms an (image, target), and finds its boxes anew after each step that moves the `lesion_map`.
+
+    torchvision alone would loosen them in a rotation, and keep empty ones after a crop.
+    """
+    moving: torch.Tensor | None = tv_tensors.Mask(np.array(lesions))
+    for step in in_turn(transforms):
+        if not is_plain_v2(step):
+            moving = None  # a user's own step takes no map, and may leave it behind
+        if moving is None or isinstance(step, v2.SanitizeBoundingBoxes):
+            item = step(*item)
+            continue
+        image, target, moved = step(*item, moving)
+        if moved is not moving:
+            old, new = detections_in(target), detections(moved)
+            old.update(new, boxes=v2.ConvertBoundingBoxFormat(old["boxes"].format)(new["boxes"]))
+        item, moving = (image, target), moved
+    return item
