@@ -47,10 +47,8 @@ from .view import (
 SMALLEST_PX = 0.6  # a smaller mark is spread over this radius, and is fainter for it
 SMALLEST_LABELLED_PX = 0.3
 LABELLED_COVER = f32(0.5)
-BOX_MARGIN_PX, BOX_MARGIN_PER_MM = (
-    2,
-    0.04,
-)  # the second as a share, since the scale changes across a large mark
+BOX_MARGIN_PX = 2
+BOX_MARGIN_PER_MM = 0.04  # as a share, since the scale changes across a large mark
 HEADING_PROBE_MM = 0.01
 # Features of a mark's noises for each of its half-lengths or half-widths. Estimates, not measurements.
 STRANDS_ALONG, STRANDS_ACROSS, RAGS = f32(0.5), f32(4), f32(1.7)

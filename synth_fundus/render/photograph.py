@@ -32,9 +32,8 @@ class Photograph:
     vessels: ProjectedVessels
     rules: VesselRules
     background: Background  # not widened
-    owners: (
-        np.ndarray | None
-    )  # uint16: 1 + the index of the lesion that shows at each pixel; None if there is none
+    # uint16: 1 + the index of the lesion that shows at each pixel. None for an eye without lesions.
+    owners: np.ndarray | None
 
     @property
     def view(self) -> View:

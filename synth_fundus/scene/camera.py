@@ -80,9 +80,7 @@ class Sensor(NamedTuple):
     blue_noise: Strength  # against that of green
     streak: Share  # how much a pixel's noise leaks into the next along the row
     black: Annotated[float, 0, 50]  # levels of 255
-    saturation: (
-        Share  # a camera that shows the fundus deep red saturates its colour, and leaves the disc pale
-    )
+    saturation: Share  # a camera that shows the fundus deep red leaves the disc pale
     blue_starvation: Share  # one that starves blue has subtracted green from it, and with that the vessels
     sharpening: Strength
     tone_contrast: Signed
