@@ -13,7 +13,7 @@ DIGEST_SCRIPT = Path(__file__).with_name("digest.py")
 GOLDEN = {
     3: {
         "paper": "75eb186bebec41a4489b13a94e0446d4c55e48155e5fb382029772e8a4cdb5fe",
-        "others": "abe84e80e80e3779daa83d9438a6f5ca4a7123e9f7af0a8fa41a55f7ccfee4af",
+        "others": "0a170f8bc47637794fd9e84410c1245b34fbf769ab3977e6144549614650f4bb",
     }
 }
 

@@ -119,6 +119,12 @@ def test_an_eye_takes_any_number_of_trees(eye, camera, roots):
 
 
 TREE = {"xy": [(0, 0), (1, 0), (1, 1)], "parent": [-1, 0, 1], "radius": [0.05] * 3, "kind": [1] * 3}
+ZIGZAG = {
+    "xy": [(-40, 0), (40, 0)] * 200,
+    "parent": range(-1, 399),
+    "radius": [0.05] * 400,
+    "kind": [1] * 400,
+}
 
 
 @pytest.mark.parametrize(
@@ -138,6 +144,9 @@ TREE = {"xy": [(0, 0), (1, 0), (1, 1)], "parent": [-1, 0, 1], "radius": [0.05] *
         (lambda eye: eye.with_lesion(Lesion("druse", 0, 0, 0.1, along=(0, 0))), "along"),
         (lambda eye: eye.without_lesion(0), "no lesion"),
         (lambda eye: eye.with_cup(1.2), "ratio"),
+        (lambda eye: eye.with_calibres(veins=3).with_calibres(veins=3), "veins must be small enough"),
+        (lambda eye: eye.with_vessels(**ZIGZAG), "once its segments"),
+        (lambda eye: eye.replace(conditions=None), "conditions must be a tuple"),
         (lambda eye: eye.replace(disc=eye.disc._replace(half_width=0)), "disc.half_width"),
         (lambda eye: eye.replace(tissue=eye.tissue._replace(colour=(1, 1))), "tissue.colour"),
         (lambda eye: eye.replace(tissue=eye.disc), "tissue"),
@@ -202,3 +211,38 @@ def test_the_papers_eye_takes_any_vessels_and_lesions_but_no_cup_that_it_would_n
     assert len(after.instances["kind"]) == 1
     with pytest.raises(ValueError, match="takes its disc and cup from disc_model"):
         eye.with_cup(0.8)
+
+
+def test_the_finest_tips_do_not_keep_an_eye_from_being_narrowed(eye):
+    narrow = eye.with_calibres(0.3, 0.3).with_calibres(0.3, 0.3)
+    assert narrow.vessels.radius.max() == pytest.approx(0.09 * eye.vessels.radius.max())
+
+
+@pytest.mark.parametrize(("ratio", "stated"), [(0.2, [False] * 2), (0.6, [False, True]), (0.9, [True] * 2)])
+def test_a_cup_that_leaves_no_doubt_decides_glaucoma(eye, camera, ratio, stated):
+    eyes = eye, draw_eye(disease="glaucoma", disease_share=1)
+    assert [photograph(each.with_cup(ratio), camera).findings["glaucoma"] for each in eyes] == stated
+
+
+@pytest.mark.parametrize("kind", list(CLASSES["lesions"])[1:])
+def test_every_kind_of_lesion_is_stretched_the_way_that_it_is_told(eye, camera, kind):
+    for along, axis in (((1, 0), 1), ((0, 1), 0)):
+        lesion = Lesion(kind, x=-1, y=0, radius=0.5, strength=2, stretch=4, along=along)
+        spread = np.argwhere(photograph(eye.with_lesion(lesion), camera).lesions).std(axis=0)
+        assert spread[axis] > 2 * spread[1 - axis]
+
+
+def test_a_lesion_takes_the_elements_of_an_array(eye):
+    lesion = Lesion("druse", np.array(1.0), np.float32(0.5), np.int64(1), along=np.array([0, 2]))
+    assert eye.with_lesion(lesion).lesions[0] == Lesion("druse", 1, 0.5, 1, along=(0, 1))
+
+
+def test_a_shadow_that_reaches_into_the_field_rules_out_good_quality(eye):
+    camera = draw_camera(artefact_share=0, noise_levels=0, haze=0, blur_um=5, exposure=1, size=64)
+
+    def quality(x):
+        shadow = camera.lighting.shadow._replace(x=x, y=0, radius=0.6, strength=1)
+        shaded = camera.replace(lighting=camera.lighting._replace(shadow=shadow))
+        return photograph(eye, shaded).findings["quality"]
+
+    assert (quality(1.1), quality(2)) == (1, 0)

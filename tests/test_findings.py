@@ -150,6 +150,12 @@ def test_spokes_of_known_calibre(eye):
     assert found["tortuosity"] == pytest.approx(1, abs=1e-3)
 
 
+def test_a_vessel_that_winds_into_the_zone_twice_counts_once(eye):
+    disc_radius = (eye.disc.half_width + eye.disc.half_height) / 2
+    course = eye.disc.x + disc_radius * np.array([1j, 2.4j, 0.3 + 1.6j, 0.5 + 2.5j])
+    assert measurements(with_lines(eye, [course], [0.05], [1]))["crae_um"] == pytest.approx(100)
+
+
 def test_a_half_circle_on_a_flat_and_on_a_round_retina(eye):
     arc = with_lines(eye, [4 * np.exp(1j * np.linspace(0, np.pi, 200))], [0.05], [1])
     assert measurements(arc.replace(radius=np.inf))["tortuosity"] == pytest.approx(np.pi / 2, rel=1e-4)

@@ -81,6 +81,11 @@ def test_each_shot_has_its_own_noise_light_and_magnification_and_the_same_truth(
 def test_photographs_of_two_eyes_have_no_correspondence():
     with pytest.raises(SettingError, match="different eyes, with index 0 and 1"):
         correspondence(generate(size=64), generate(0, 1, size=64))
+    with pytest.raises(SettingError, match="different eyes, with preset"):
+        correspondence(generate(size=64), generate(size=64, preset="paper"))
+    sample = generate(size=64)
+    with pytest.raises(SettingError, match="a single row"):
+        correspondence({"fov": [sample.fov] * 2, "metadata": [sample.metadata] * 2}, sample)
     with pytest.raises(SettingError, match="second must be a sample"):
         correspondence(generate(size=64), np.zeros((64, 64)))
 
@@ -105,3 +110,13 @@ def test_a_higher_grade_keeps_them_too():
             set(draw_eye(0, index, disease_share=0, retinopathy_grade=g).lesions) for g in range(5)
         )
         assert set() == none < stages[0] < stages[1] < stages[2] < stages[3]
+
+
+def test_a_grade_leaves_the_rest_of_the_eye_as_it_is():
+    for disease in ("macular_degeneration", "glaucoma", "cataract"):
+        settings = {"disease": disease, "disease_share": 1, "tortuous_share": 1}
+        without, *graded = (draw_eye(retinopathy_grade=grade, **settings) for grade in (0, 1, 4))
+        for eye in graded:
+            assert set(without.lesions) < set(eye.lesions)
+            assert (eye.disc, eye.tissue, eye.cataract) == (without.disc, without.tissue, without.cataract)
+            assert np.array_equal(eye.vessels.xy, without.vessels.xy)

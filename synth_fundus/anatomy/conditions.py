@@ -18,6 +18,13 @@ DISEASE_MIX = (
 SECOND_DISEASE_CHANCE = 0.3
 
 
+class Severity(NamedTuple):
+    """A grade sets that of retinopathy alone, so that the rest of the eye is the same at every grade."""
+
+    retinopathy: float  # and of beaded veins
+    others: float
+
+
 class BySeverity(NamedTuple):
     mildest: float
     growth: float  # from there to the most severe
@@ -63,12 +70,14 @@ def draw_conditions(
     return tuple(dict.fromkeys(present))
 
 
-def under_conditions(drawn: Mapping[str, float], conditions: tuple[str, ...]) -> dict[str, float]:
+def under_conditions(
+    drawn: Mapping[str, float], conditions: tuple[str, ...], severities: Severity
+) -> dict[str, float]:
     """The settings describe a healthy eye; these conditions act on top of them."""
-    values, severity = dict(drawn), drawn["severity"]
+    values, severity = dict(drawn), severities.others
     if not set(conditions) - {"young_sheen"}:
         values["severity"] = 0.0
-    values["beading"] = BEADING.at(severity) * ("beaded_veins" in conditions)
+    values["beading"] = BEADING.at(severities.retinopathy) * ("beaded_veins" in conditions)
     if "tortuous_vessels" in conditions:
         values["tortuosity"] += ADDED_TORTUOSITY.at(severity)
     if "young_sheen" in conditions:
@@ -92,17 +101,17 @@ def cataract_of(conditions: tuple[str, ...], severity: float) -> Cataract:
 
 
 def draw_lesions(
-    conditions: tuple[str, ...], severity: float, course: VesselGraph, disc: Disc, stream: Stream
+    conditions: tuple[str, ...], severity: Severity, course: VesselGraph, disc: Disc, stream: Stream
 ) -> Spots:
     """A higher severity keeps the lesions of a lower one. Only atrophy round the disc grows instead."""
     makers: dict[str, Callable[[Stream], list[Spots]]] = {
         "glaucoma": lambda own: (
-            [peripapillary_atrophy(GLAUCOMATOUS_ATROPHY * severity, disc, own)]
+            [peripapillary_atrophy(GLAUCOMATOUS_ATROPHY * severity.others, disc, own)]
             * own.chance(GLAUCOMATOUS_ATROPHY_CHANCE)
         ),
-        "myopia": lambda own: [peripapillary_atrophy(severity, disc, own)],
-        "macular_degeneration": lambda own: macular_degeneration(severity, own),
-        "retinopathy": lambda own: retinopathy(severity, course, disc, own),
+        "myopia": lambda own: [peripapillary_atrophy(severity.others, disc, own)],
+        "macular_degeneration": lambda own: macular_degeneration(severity.others, own),
+        "retinopathy": lambda own: retinopathy(severity.retinopathy, course, disc, own),
     }
     return joined(
         [part for name, make in makers.items() if name in conditions for part in make(stream.branch(name))]

@@ -5,7 +5,7 @@ from ..kernels.streams import Stream
 from ..scene.eye import Eye
 from ..scene.spots import Spots
 from ..settings.config import Config
-from .conditions import cataract_of, draw_conditions, draw_lesions, under_conditions
+from .conditions import Severity, cataract_of, draw_conditions, draw_lesions, under_conditions
 from .reflections import young_sheen
 from .retinopathy import severity_of_grade
 from .tissue import draw_disc, draw_tissue
@@ -21,13 +21,14 @@ def draw_side(config: Config, stream: Stream) -> str:
 
 def draw_eye(config: Config, drawn: dict[str, float], stream: Stream) -> Eye:
     """`drawn` comes as the settings of the healthy eye, and is left as they are in this one."""
-    grade = None
+    grade, severity = None, Severity(retinopathy=drawn["severity"], others=drawn["severity"])
     if config.retinopathy_grade:
         lowest, highest = config.retinopathy_grade
         if grade := lowest + stream.branch("retinopathy_grade").below(highest - lowest + 1):
             drawn["severity"] = severity_of_grade(grade, stream.branch("severity").uniform())
+            severity = severity._replace(retinopathy=drawn["severity"])
     conditions = draw_conditions(config.disease, grade, drawn, stream.branch("conditions"))
-    values = under_conditions(drawn, conditions)
+    values = under_conditions(drawn, conditions, severity)
     disc = draw_disc(values, stream.branch("disc"))
     healthy_disc = disc._replace(cup_ratio=drawn["cup_disc_ratio"])  # no disease moves a vessel
     vessels, course = draw_vessels(values, healthy_disc, stream.branch("vessels"))
@@ -37,9 +38,9 @@ def draw_eye(config: Config, drawn: dict[str, float], stream: Stream) -> Eye:
         vessels=vessels,
         disc=disc,
         tissue=draw_tissue(values, stream.branch("tissue")),
-        lesions=draw_lesions(conditions, values["severity"], course, disc, stream.branch("lesions")),
+        lesions=draw_lesions(conditions, severity, course, disc, stream.branch("lesions")),
         glints=young_sheen(vessels, stream.branch("glints")) if "young_sheen" in conditions else Spots(),
-        cataract=cataract_of(conditions, values["severity"]),
+        cataract=cataract_of(conditions, severity.others),
         torsion=stream.branch("torsion").normal(*FOVEA_BELOW_DISC_DEG) * RADIANS_PER_DEGREE,
         conditions=conditions,
     )

@@ -10,7 +10,7 @@ from ..render.view import View, to_pixel, to_retina
 from ..settings.checks import SettingError
 from .metadata import PROJECTION
 
-SAME_EYE = ("seed", "split", "index", "eye")
+SAME_EYE = ("seed", "split", "index", "preset", "eye")
 
 
 def correspondence(first: Any, second: Any) -> np.ndarray:
@@ -38,11 +38,11 @@ def _read(name: str, sample: Any) -> tuple[np.ndarray, Mapping[str, Any]]:
             for key in ("fov", "metadata")
         )
         about["projection"]
-    except (AttributeError, KeyError):
+        return np.asarray(fov).astype(np.uint8).reshape(np.shape(fov)[-2:]), about
+    except (AttributeError, LookupError, TypeError, ValueError):
         raise SettingError(
-            f"{name} must be a sample of generator 3 or later, or a row with its fov and metadata"
+            f"{name} must be a sample of generator 3 or later, or a single row with its fov and metadata"
         ) from None
-    return np.array(fov, np.uint8).reshape(np.shape(fov)[-2:]), about
 
 
 def _view(fov: np.ndarray, about: Mapping[str, Any]) -> View:

@@ -29,7 +29,7 @@ def measurements(eye: Eye) -> dict[str, float | None]:
     from_disc = distances(curvature, x, y, eye.disc.x, 0.0) / disc_radius
     in_pole = distances(curvature, x, y, eye.disc.x / 2, 0.0) <= POLE_RADIUS_MM
     widths, heirs = np.zeros(len(x)), np.full((2, len(x)), -1, np.int32)
-    _measure_trunks(graph, curvature, from_disc, heirs, widths)
+    _measure_trunks(graph, curvature, from_disc, heirs, np.zeros(len(x), np.bool_), widths)
     crae, crve = (
         central_equivalent(widths[(widths > 0) & (graph.kind == kind)].tolist(), BRANCHING[kind])
         for kind in (ARTERY, VEIN)
@@ -66,9 +66,14 @@ def _apart(graph: VesselGraph, curvature: float, a: int, b: int) -> float:
 
 @kernel
 def _measure_trunks(
-    graph: VesselGraph, curvature: float, from_disc: np.ndarray, heirs: np.ndarray, widths: np.ndarray
+    graph: VesselGraph,
+    curvature: float,
+    from_disc: np.ndarray,
+    heirs: np.ndarray,
+    entered: np.ndarray,
+    widths: np.ndarray,
 ) -> None:
-    """At each node where a vessel enters the zone: its mean width in µm, up to its first real fork."""
+    """At each node where a vessel first enters the zone: its mean width in µm, up to its first real fork."""
     widest, second = heirs[0], heirs[1]
     for node in range(len(widths)):
         parent = graph.parent[node]
@@ -79,7 +84,11 @@ def _measure_trunks(
                 second[parent] = node
     inner, outer = ZONE_DISC_RADII
     for first in range(len(widths)):
-        if graph.parent[first] < 0 or not from_disc[graph.parent[first]] < inner <= from_disc[first]:
+        parent = graph.parent[first]
+        if parent < 0:
+            continue
+        entered[first] = entered[parent] or from_disc[parent] < inner <= from_disc[first]
+        if entered[parent] or not entered[first]:  # one that winds out and in again counts once
             continue
         node, run, area = first, 0.0, 0.0
         while node >= 0 and (node == first or inner <= from_disc[node] <= outer):

@@ -1,6 +1,6 @@
 """How good a photograph is: whether a small vessel would show, all over its field.
 
-One with a flare or a shadow in its field is at best usable.
+One with a flare or a shadow that reaches into its field is at best usable.
 The probe is judged as in a field 540 px across, so the quality is the same at any size.
 """
 
@@ -29,7 +29,7 @@ def quality(photograph: Photograph) -> int:
         return QUALITIES.index("poor")
     lighting = photograph.scene.instrument.lighting
     is_marred = any(
-        patch.strength and patch.x * patch.x + patch.y * patch.y < 1
+        patch.strength and patch.x * patch.x + patch.y * patch.y < (1 + patch.radius) * (1 + patch.radius)
         for patch in (lighting.flare, lighting.shadow)
     )
     return QUALITIES.index("usable" if is_marred or clarity < GOOD_CLARITY else "good")

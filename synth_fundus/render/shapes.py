@@ -4,17 +4,27 @@ The numbers are estimates, not measurements.
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.numerics import perpendiculars, units
+from ..kernels.numerics import norms, perpendiculars, units
 from ..kernels.streams import jitters
 from ..scene import spots
 from ..scene.spots import Spots
 
 # Columns of a layer's table. Lengths are those of the spot, and `along` is a unit vector.
 COLUMNS = X, Y, ALONG_X, ALONG_Y, HALF_LENGTH, HALF_WIDTH, STRENGTH, KEY, OWNER = range(9)
+_SOURCES = {  # in the table of spots
+    X: spots.X,
+    Y: spots.Y,
+    ALONG_X: spots.ALONG_X,
+    ALONG_Y: spots.ALONG_Y,
+    HALF_LENGTH: spots.STRETCH,
+    HALF_WIDTH: spots.RADIUS,
+    STRENGTH: spots.STRENGTH,
+    KEY: spots.KEY,
+}
 
 
 class Style(NamedTuple):
@@ -53,6 +63,7 @@ BRIGHT_DUST = Style((0.2, 0.25, 0.3), softness=0.9, raggedness=0.08, spares_disc
 DARK_DUST = BRIGHT_DUST._replace(tint=(-0.2, -0.2, -0.2))
 
 LOBES, LOBE_OFFSET = 3, 0.65  # of a blot; the offset in its radii
+LOBE_ALIGNMENT = 3  # how soon the lobes of a stretched blot turn its way
 PIGMENTED_SCARS, SCAR_PIGMENT_RADIUS, SCAR_PIGMENT_OFFSET = 0.45, 0.55, 0.4
 EDGE_CLUMPS, CLUMP_SPREAD = 8, 1.1  # at most, along the edge of atrophy
 FRONDS, FROND_STEPS, FROND_CURL, SPROUT_RADIUS_MM = 11, 7, 0.9, 0.018
@@ -79,6 +90,16 @@ def _repeated(marks: np.ndarray, count: int) -> np.ndarray:
     return copies
 
 
+def _stretches(marks: np.ndarray) -> np.ndarray:
+    return marks[:, HALF_LENGTH, None] / marks[:, HALF_WIDTH, None]
+
+
+def _drawn_out(marks: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Offsets within round marks, as they lie in these, which may be stretched."""
+    along = marks[:, ALONG_X : ALONG_Y + 1]
+    return offsets + (_stretches(marks) - 1) * (offsets * along).sum(axis=1, keepdims=True) * along
+
+
 def _plain(marks: np.ndarray) -> np.ndarray:
     return marks
 
@@ -86,8 +107,9 @@ def _plain(marks: np.ndarray) -> np.ndarray:
 def _lobes(marks: np.ndarray) -> np.ndarray:
     lobes = _repeated(marks, LOBES)
     draws = _draws(lobes, 6)
-    lobes[:, X : Y + 1] += LOBE_OFFSET * (draws[:2] * lobes[:, HALF_WIDTH]).T
-    lobes[:, ALONG_X : ALONG_Y + 1] = units(draws[2:4].T)
+    lobes[:, X : Y + 1] += _drawn_out(lobes, LOBE_OFFSET * (draws[:2] * lobes[:, HALF_WIDTH]).T)
+    alignment = LOBE_ALIGNMENT * np.abs(_stretches(lobes) - 1 / _stretches(lobes))
+    lobes[:, ALONG_X : ALONG_Y + 1] = units(draws[2:4].T + alignment * lobes[:, ALONG_X : ALONG_Y + 1])
     lobes[:, HALF_LENGTH : HALF_WIDTH + 1] *= _between(0.5, 1, draws[4])[:, None]
     lobes[:, HALF_LENGTH] *= _between(1, 1.6, draws[5])
     return lobes
@@ -107,7 +129,7 @@ def _edge_pigment(marks: np.ndarray) -> np.ndarray:
     clumps = _repeated(marks, EDGE_CLUMPS)
     draws, radius = _draws(clumps, 6), clumps[:, HALF_WIDTH].copy()
     outward = units(clumps[:, ALONG_X : ALONG_Y + 1] + CLUMP_SPREAD * draws[:2].T)
-    clumps[:, X : Y + 1] += outward * radius[:, None]
+    clumps[:, X : Y + 1] += _drawn_out(clumps, outward * radius[:, None])
     clumps[:, ALONG_X : ALONG_Y + 1] = perpendiculars(outward)
     clumps[:, HALF_WIDTH] = _between(0.03, 0.08, draws[2])
     clumps[:, HALF_LENGTH] = clumps[:, HALF_WIDTH] * _between(1.2, 3.5, draws[3])
@@ -127,10 +149,10 @@ def _fronds(marks: np.ndarray) -> np.ndarray:
             heading
             + (FROND_CURL * (turn + number / FROND_STEPS * draws[2]))[:, None] * perpendiculars(heading)
         )
-        piece = fronds.copy()
-        piece[:, X : Y + 1], piece[:, ALONG_X : ALONG_Y + 1] = place + heading * step[:, None] / 2, heading
-        piece[:, HALF_LENGTH], piece[:, HALF_WIDTH] = 0.7 * step + SPROUT_RADIUS_MM, SPROUT_RADIUS_MM
-        place = place + heading * step[:, None]
+        piece, run = fronds.copy(), _drawn_out(fronds, heading * step[:, None])
+        piece[:, X : Y + 1], piece[:, ALONG_X : ALONG_Y + 1] = place + run / 2, units(run)
+        piece[:, HALF_LENGTH], piece[:, HALF_WIDTH] = 0.7 * norms(run) + SPROUT_RADIUS_MM, SPROUT_RADIUS_MM
+        place = place + run
         pieces.append(piece)
     return np.concatenate(pieces)
 
@@ -157,25 +179,14 @@ LOOKS: dict[str, list[tuple[Style, Shape]]] = {
 
 def layers_of(given: Spots, labelled: bool) -> Iterator[Layer]:
     """The owner of a labelled spot's marks is 1 + its index, and that of others 0."""
-    table: Any = given.table
-    marks = table[
-        :,
-        [
-            spots.X,
-            spots.Y,
-            spots.ALONG_X,
-            spots.ALONG_Y,
-            spots.STRETCH,
-            spots.RADIUS,
-            spots.STRENGTH,
-            spots.KEY,
-            spots.KIND,
-        ],
-    ]
+    table = given.table
+    marks = np.empty((len(table), len(COLUMNS)))
+    for column, source in _SOURCES.items():
+        marks[:, column] = table[:, source]
     marks[:, HALF_LENGTH] *= marks[:, HALF_WIDTH]
     marks[:, OWNER] = (1 + np.arange(len(marks))) * labelled
     present = set(table[:, spots.KIND].tolist())
     for kind, looks in LOOKS.items():
         if spots.KINDS[kind] in present:
-            of_kind = np.ascontiguousarray(marks[table[:, spots.KIND] == spots.KINDS[kind]])
+            of_kind = marks[table[:, spots.KIND] == spots.KINDS[kind]]
             yield from (Layer(style, shape(of_kind)) for style, shape in looks)

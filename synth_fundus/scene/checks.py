@@ -1,13 +1,12 @@
 """Checks the parts of an eye or a camera against the limits in their annotations, before any kernel runs."""
 
 import math
-import operator
 from functools import cache
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from ..settings.checks import SettingError, check_integer, refusal
+from ..settings.checks import MAX_INTEGER, SettingError, check_integer, refusal
 
 Part = TypeVar("Part", bound=tuple)
 
@@ -25,7 +24,9 @@ def checked(name: str, part: Any, kind: type[Part]) -> Part:
 
 
 def check_number(name: str, value: Any, low: float, high: float) -> float:
-    is_number = isinstance(value, float | int | np.floating | np.integer) and not isinstance(value, bool)
+    if getattr(value, "ndim", None) == 0:  # one element of an array or a tensor
+        value = value.item()
+    is_number = isinstance(value, float | int) and not isinstance(value, bool)
     if not (is_number and low <= value <= high):
         raise refusal(name, f"a number from {low:g} to {high:g}", value)
     return float(value)
@@ -46,13 +47,13 @@ def _rules(kind: type) -> list[tuple[Any, ...]]:
 
 
 def _value(owner: str, value: Any, field: str, kind: Any, low: float, high: float) -> Any:
-    if type(value) is kind in (float, int) and low <= value <= high:
+    if kind in (float, int) and type(value) is kind and low <= value <= high:
         return value
     name = f"{owner}.{field}"
     if kind is float:
         return check_number(name, value, low, high)
     if kind is int:
-        return check_integer(name, value, operator.index(low), operator.index(high))  # type: ignore[arg-type]
+        return check_integer(name, value, int(max(low, -MAX_INTEGER)), int(min(high, MAX_INTEGER)))
     if get_origin(kind) is not tuple:
         return checked(name, value, kind)
     if not isinstance(value, tuple | list | np.ndarray) or len(value) != len(get_args(kind)):

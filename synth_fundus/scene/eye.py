@@ -7,9 +7,9 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..settings.checks import SettingError, check_choice, check_integer
+from ..settings.checks import SettingError, check_choice, check_integer, refusal
 from .checks import check_number, checked
-from .graph import ARTERY, VesselGraph, checked_graph, with_short_segments
+from .graph import ARTERY, RADIUS_LIMITS_MM, VEIN, VesselGraph, checked_graph, with_short_segments
 from .origin import Drawn
 from .sphere import curvature_of
 from .spots import GLINTS, LESION_COLOURS, RETINOPATHY, Spot, Spots, checked_spots
@@ -17,6 +17,7 @@ from .tissue import Cataract, Disc, OtherTissue, Tissue
 
 AVERAGE_RADIUS_MM = 12.0  # half the usual axial length
 MAX_TORSION = math.pi
+AMBIGUOUS_CUPS = (0.4, 0.8)  # by default, no glaucomatous disc has a smaller cup, and no healthy one a larger
 VESSEL_CONDITIONS = ("tortuous_vessels", "beaded_veins")
 CONDITIONS = (
     *("retinopathy", "macular_degeneration", "glaucoma", "myopia", "cataract"),
@@ -63,6 +64,8 @@ class Eye(Drawn):
         vars(self).update(vessels=with_short_segments(self.vessels), conditions=self._true_conditions())
 
     def _true_conditions(self) -> tuple[str, ...]:
+        if not isinstance(self.conditions, tuple | list):
+            raise refusal("conditions", "a tuple of names", self.conditions)
         named = [check_choice("each of conditions", name, CONDITIONS) for name in self.conditions]
         shown = {
             "retinopathy": self.lesions.are(RETINOPATHY).any(),
@@ -85,16 +88,27 @@ class Eye(Drawn):
 
     def with_calibres(self, arteries: float = 1.0, veins: float = 1.0) -> "Eye":
         """With every artery and every vein so many times as wide."""
-        arteries, veins = check_number("arteries", arteries, 0.3, 3), check_number("veins", veins, 0.3, 3)
-        radius = self.vessels.radius * np.where(self.vessels.kind == ARTERY, arteries, veins)
-        return self.replace(vessels=self.vessels._replace(radius=radius))
+        radius, (thinnest, widest) = self.vessels.radius.copy(), RADIUS_LIMITS_MM
+        for name, factor, kind in (("arteries", arteries, ARTERY), ("veins", veins, VEIN)):
+            radius[self.vessels.kind == kind] *= check_number(name, factor, 0.3, 3)
+            if radius.max(initial=0) > widest:
+                raise refusal(name, f"small enough to keep every radius within {widest} mm", factor)
+        return self.replace(vessels=self.vessels._replace(radius=np.maximum(radius, thinnest)))
 
     def with_cup(self, ratio: float) -> "Eye":
-        """With a cup that is this share of the disc. The rim keeps its shape."""
+        """With a cup that is this share of the disc. The rim keeps its shape.
+
+        A cup that leaves no doubt also decides whether the eye has glaucoma.
+        """
         ratio = check_number("ratio", ratio, 0.05, 0.95)
         rim = (1 - ratio) / (1 - self.disc.cup_ratio)
         disc = self.disc._replace(cup_ratio=ratio, cup_x=self.disc.cup_x * rim, cup_y=self.disc.cup_y * rim)
-        return self.replace(disc=disc)
+        conditions = self.conditions
+        if ratio < AMBIGUOUS_CUPS[0]:
+            conditions = tuple(name for name in conditions if name != "glaucoma")
+        elif ratio > AMBIGUOUS_CUPS[1]:
+            conditions += ("glaucoma",)
+        return self.replace(disc=disc, conditions=conditions)
 
     def with_lesion(self, lesion: Spot) -> "Eye":
         return self.replace(lesions=self.lesions + checked_spots("lesion", [lesion], LESION_COLOURS))

@@ -71,7 +71,7 @@ def _numbers(name: str, values: Any) -> np.ndarray:
     try:
         if (array := np.asarray(values)).dtype.kind in "iuf":
             return array
-    except ValueError:
+    except (ValueError, TypeError, RuntimeError):  # the last two from tensors that NumPy cannot read
         pass
     raise SettingError(f"vessels.{name} must be an array of numbers")
 
@@ -82,6 +82,11 @@ def with_short_segments(graph: VesselGraph) -> VesselGraph:
     if not (lengths > LONGEST_SEGMENT_MM).any():
         return graph
     pieces = np.where(lengths > LONGEST_SEGMENT_MM, np.ceil(lengths / STEP_MM), 1).astype(int)
+    if pieces.sum() > MAX_NODES:
+        raise SettingError(
+            f"vessels would have {pieces.sum():,} nodes once its segments over {LONGEST_SEGMENT_MM} mm are "
+            f"divided, but at most {MAX_NODES:,} fit: give xy in mm, and fewer or shorter segments"
+        )
     last = pieces.cumsum() - 1  # where each old node ends up
     end = np.repeat(np.arange(len(pieces)), pieces)
     left = (last[end] - np.arange(len(end))) / pieces[end]  # the share of its segment that lies after a node
