@@ -16,11 +16,13 @@ from synth_fundus.files.errors import InputError
 
 PROFILES = list(dict.fromkeys(profile for task in TASKS.values() for profile in task.profiles))
 DEFAULT_SETS = TASKS[DEFAULT_TASK].sets
+SET_KEYS = list(dict.fromkeys(public.key for task in TASKS.values() for public in task.sets))
 DOWNLOADABLE = {public.key: public for task in TASKS.values() for public in task.sets if public.downloads}
 EXISTING = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 data_option = partial(click.option, "--data", envvar="FUNDUS_DATA", show_envvar=True, metavar="ROOT")
+task_option = click.option("--task", type=click.Choice(list(TASKS)), default=DEFAULT_TASK)
 say = partial(click.echo, err=True)
 
 
@@ -49,8 +51,12 @@ def main() -> None:
 
 @main.command()
 @data_option(type=EXISTING, help="Folder with the public sets, packed or not.")
-@click.option("--task", type=click.Choice(list(TASKS)), default=DEFAULT_TASK)
-@click.option("--out", type=FOLDER, help="Folder for the results.  [default: runs/PROFILE[-TASK]]")
+@task_option
+@click.option(
+    "--out",
+    type=FOLDER,
+    help="Folder for the results.  [default: runs/PROFILE[-TASK], or runs/fine-tuned[-TASK]]",
+)
 @click.option("--profile", type=click.Choice(PROFILES), default="standard")
 @click.option(
     "--experiments", default="", metavar="A,B", help="Some of real, synthetic, mixed.  [default: all]"
@@ -66,10 +72,11 @@ def main() -> None:
     "--real-images", type=click.IntRange(1), metavar="N", help="Train on the first N real photographs only."
 )
 @click.option("--tuning", is_flag=True, help="Score tuning images only; for choosing between settings.")
-@click.option("--train-on", type=EXISTING, help="Your own images/ and labels/, in place of DRIVE's.")
+@click.option("--train-on", type=EXISTING, help="Your own images/ and labels/, in place of the public set's.")
 @click.option(
     "--test-on", type=EXISTING, multiple=True, help="Your own images/ and labels/ to score as well."
 )
+@click.option("--init", metavar="shipped|RUN", help="Fine-tune this network, by default on real photographs.")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), default="auto")
 def run(out: Path | None, experiments: str, config: Path | None, **choices: Any) -> None:
     """Train the experiments and score them. Repeat the command to resume a run that was stopped."""
@@ -80,7 +87,9 @@ def run(out: Path | None, experiments: str, config: Path | None, **choices: Any)
     from benchmarks_seg.runs.run import run as run_benchmark
     from benchmarks_seg.runs.storage import run_folder
 
-    out = out or run_folder(Path("runs"), choices["profile"], choices["task"])
+    out = out or run_folder(
+        Path("runs"), "fine-tuned" if choices["init"] else choices["profile"], choices["task"]
+    )
     options = Options(out, experiments=tuple(experiments.replace(",", " ").split()), **choices)
     if config:
         options = replace(
@@ -94,7 +103,8 @@ def run(out: Path | None, experiments: str, config: Path | None, **choices: Any)
 @main.command()
 @click.argument("name", type=click.Choice(["few-images", "ablation"]))
 @data_option(type=EXISTING, required=True, help="Folder with the public sets, packed or not.")
-@click.option("--out", type=FOLDER, help="Folder for the runs and study.md.  [default: runs/NAME]")
+@task_option
+@click.option("--out", type=FOLDER, help="Folder for the runs and study.md.  [default: runs/NAME[-TASK]]")
 @click.option("--profile", type=click.Choice(["quick", "standard"]), default="quick")
 @click.option("--steps", type=click.IntRange(1), help="Training steps, in place of the profile's.")
 @click.option("--seeds", type=click.IntRange(1), default=1, help="How often to train each experiment.")
@@ -102,9 +112,11 @@ def study(name: str, out: Path | None, **choices: Any) -> None:
     """What synthetic data adds to 1, 2, 5 and 20 real images, or what each family of effects contributes."""
     from benchmarks_seg.report.terminal import print_tables
     from benchmarks_seg.runs.plan import Options
+    from benchmarks_seg.runs.storage import run_folder
     from benchmarks_seg.runs.studies import STUDIES
 
-    print_tables([STUDIES[name](Options(out or Path("runs", name), **choices), say)])
+    out = out or run_folder(Path("runs"), name, choices["task"])
+    print_tables([STUDIES[name](Options(out, **choices), say)])
 
 
 @main.command()
@@ -117,19 +129,45 @@ def study(name: str, out: Path | None, **choices: Any) -> None:
     multiple=True,
     help="Repeatable.  [default: all]",
 )
-@click.option("--weights", type=EXISTING, help="A folder that `retrain` wrote.  [default: the shipped ones]")
-def predict(photos: tuple[Path, ...], out: Path, tasks: tuple[str, ...], weights: Path | None) -> None:
-    """Find vessels, their kind, the disc, the cup and the fovea in photographs or folders of them.
+@click.option(
+    "--weights",
+    type=EXISTING,
+    multiple=True,
+    metavar="RUN",
+    help="Your own run or network, for its task. Repeatable.",
+)
+def predict(photos: tuple[Path, ...], out: Path, tasks: tuple[str, ...], weights: tuple[Path, ...]) -> None:
+    """Find vessels, their kind, the disc, the cup, the fovea and lesions in photographs or folders of them.
 
-    The networks were trained on synthetic eyes alone. They are not for diagnosis.
+    The shipped networks were trained on synthetic eyes alone. Nothing here is for diagnosis.
     """
     from benchmarks_seg.model.folder import predict_into
-    from benchmarks_seg.model.weights import SHIPPED
+    from benchmarks_seg.model.weights import network_files
 
-    written, failed = predict_into(out, photos, tasks or tuple(TASKS), weights or SHIPPED, say)
+    for path in (path for place in weights for path in network_files(place)):
+        say(f"Using {path}")
+    written, failed = predict_into(out, photos, tasks or tuple(TASKS), weights, say)
     if failed:
         raise InputError(f"passed over {failed} of {written + failed} inputs; the reasons are above")
     click.echo(f"Wrote the results for {written} photograph{'s' * (written != 1)} to {out}")
+
+
+@main.command()
+@click.argument("run", type=EXISTING)
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT.onnx")
+def export(run: Path, out: Path) -> None:
+    """Write the network of a run, or a checkpoint, as ONNX. `predict --weights` then needs no torch."""
+    from benchmarks_seg.model.trained import export as export_network
+    from benchmarks_seg.model.trained import load_trained
+    from benchmarks_seg.model.weights import network_files
+
+    if out.suffix.lower() != ".onnx" or out.exists():
+        raise InputError(f"cannot write {out}; give a name that ends in .onnx and is not taken")
+    path, *others = network_files(run)
+    if others:
+        raise InputError(f"{run} holds several networks; name one, such as {path}")
+    export_network(load_trained(path)[0], out)
+    click.echo(f"Wrote {path} to {out}")
 
 
 @main.command()
@@ -146,11 +184,8 @@ def retrain(runs: Path, out: Path | None, profile: str) -> None:
 
 @main.command()
 @click.argument("predictions", type=EXISTING)
-@click.option(
-    "--dataset",
-    required=True,
-    help=f"{', '.join(public.key for public in DEFAULT_SETS)}, or your own labelled folder.",
-)
+@task_option
+@click.option("--dataset", required=True, help=f"{', '.join(SET_KEYS)}, or your own labelled folder.")
 @data_option(type=click.Path(path_type=Path), help="Folder with the public set.")
 @click.option("--split", type=click.Choice(["test", "tuning", "all"]), default="test")
 @click.option("--pattern", default="*", help="Which files of PREDICTIONS to take, such as '*_prob.png'.")
@@ -158,6 +193,7 @@ def retrain(runs: Path, out: Path | None, profile: str) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 def score(
     predictions: Path,
+    task: str,
     dataset: str,
     data: Path | None,
     split: Split,
@@ -165,19 +201,20 @@ def score(
     threshold: float,
     as_json: bool,
 ) -> None:
-    """Score a folder of masks or probability maps, each named after its photograph."""
+    """Score a folder of masks or probability maps, each named after its photograph, or a CSV of landmarks."""
     from benchmarks_seg.report.tables import score_tables
     from benchmarks_seg.report.terminal import print_tables
     from benchmarks_seg.runs.score import named_set, score_folder
 
-    task = TASKS[DEFAULT_TASK]
-    scores = score_folder(task, predictions, named_set(task, dataset, data, split), pattern, threshold)
+    chosen = TASKS[task]
+    scores = score_folder(chosen, predictions, named_set(chosen, dataset, data, split), pattern, threshold)
     for note in scores["notes"]:
         say(note)
     if as_json:
         click.echo(json.dumps(scores, indent=1))
     else:
-        print_tables(score_tables(task, scores["set"], {predictions.resolve().name: [scores]}))
+        tables = score_tables(chosen, scores["set"], {predictions.resolve().name: [scores]})
+        print_tables([table for table in tables if table.rows])
 
 
 @main.command()

@@ -34,11 +34,14 @@ def draw_classes(picture: np.ndarray, classes: np.ndarray, colours: Sequence[Col
         picture.reshape(-1, 3)[np.flatnonzero(classes == index)] = colour
 
 
+def outlines_of(mask: np.ndarray) -> Sequence[np.ndarray]:
+    return cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+
+
 def draw_outline(picture: np.ndarray, mask: np.ndarray, colour: Colour) -> None:
     """The mask may be larger than the picture."""
     inside = mask if mask.shape == picture.shape[:2] else soft_mask(mask, picture.shape) > 127
-    outlines, _ = cv2.findContours(inside.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    cv2.drawContours(picture, outlines, -1, colour, _line_px(picture), cv2.LINE_AA)
+    cv2.drawContours(picture, outlines_of(inside), -1, colour, _line_px(picture), cv2.LINE_AA)
 
 
 def draw_cross(picture: np.ndarray, point: Sequence[float] | np.ndarray, colour: Colour) -> None:

@@ -6,6 +6,12 @@ from benchmarks_seg.recipes import TrainingRecipe
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.formats import Content, StoredFormat
 
+METADATA_KEY = "benchmarks_seg"  # of our JSON in a checkpoint or an ONNX file
+
+
+def checkpoint_name(experiment: str, seed: int) -> str:
+    return f"checkpoints/{experiment}-seed{seed}.safetensors"
+
 
 def _with_whole_recipe(content: Content) -> Content:
     """0.1.0 wrote fewer fields, whose defaults are what it did. It and 0.2.0 named their one optimiser."""
@@ -25,6 +31,9 @@ RESULTS = StoredFormat(
 )
 CHECKPOINT = StoredFormat(
     "a whole checkpoint", InputError, "delete it to train it again", upgrades={1: _with_whole_recipe}
+)
+ONNX = StoredFormat(
+    "a network that `export` wrote", InputError, "export it again", upgrades={1: _with_whole_recipe}
 )
 SCORES = StoredFormat("the scores of a folder", InputError, "score it again")
 LANDMARKS = StoredFormat("the landmarks of a photograph", InputError, "predict it again")

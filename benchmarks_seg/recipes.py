@@ -8,6 +8,7 @@ BATCH_SIZE = 32
 PATCH_PX = 128
 THRESHOLD = 0.5
 QUICK_STEPS = 600
+FINE_TUNING_STEPS, FINE_TUNING_RATE_SHARE = 300, 0.2  # the share is of the task's learning rate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,12 +66,19 @@ class Profile:
     settings: Mapping[str, Any] = field(default_factory=dict)  # laid over that preset, and over no other
 
 
+EXPERIMENTS = (
+    Experiment("real", 0),
+    Experiment("synthetic", BATCH_SIZE),
+    Experiment("mixed", BATCH_SIZE // 2),
+)
 # Small batches and many steps learn more in the same time than BATCH_SIZE does.
 WIDE_PATCHES = TrainingRecipe(
     steps=2000, learning_rate=0.015, dice_weight=0, mirror_border=False, batch_size=6, patch_px=192
 )
 
 
-def synthetic_only(recipe: TrainingRecipe, **settings: Any) -> dict[str, Profile]:
-    standard = Profile(recipe, (Experiment("synthetic", BATCH_SIZE, "deep"),), settings=settings)
+def profiles_of(recipe: TrainingRecipe, network: str, **settings: Any) -> dict[str, Profile]:
+    standard = Profile(
+        recipe, tuple(replace(each, network=network) for each in EXPERIMENTS), settings=settings
+    )
     return {"quick": replace(standard, recipe=replace(recipe, steps=QUICK_STEPS)), "standard": standard}

@@ -18,6 +18,7 @@ MIN_FIELD_PX = 64
 
 # By role, such as image, label or fov. A role has several when a set is there twice, packed and unpacked.
 Files = Mapping[str, Sequence[DataFile]]
+MapReader = Callable[[DataFile], Map]
 
 
 class Labels(NamedTuple):
@@ -56,7 +57,7 @@ class Unlabelled(NamedTuple):
     fov: np.ndarray
     files: Files
 
-    def read(self, role: str, reader: Callable[[DataFile], Map], evidence: Evidence) -> np.ndarray:
+    def read(self, role: str, reader: MapReader, evidence: Evidence) -> np.ndarray:
         return _read_map(self.photograph, self.files[role], reader, evidence)
 
 
@@ -117,7 +118,7 @@ def image_digest(image: np.ndarray) -> bytes:
 
 
 def _read_map(
-    photograph: Photograph, files: Sequence[DataFile], reader: Callable[[DataFile], Map], evidence: Evidence
+    photograph: Photograph, files: Sequence[DataFile], reader: MapReader, evidence: Evidence
 ) -> np.ndarray:
     return read_copies(files, lambda file: laid_on(photograph, reader(file), file.path, evidence))
 

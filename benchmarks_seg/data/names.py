@@ -8,27 +8,28 @@ from collections.abc import Sequence
 from synth_fundus.files.stored_file import DataFile
 
 
-def _word(pattern: str) -> str:
+def word(pattern: str) -> str:
+    """Matches only where no letter adjoins."""
     return rf"(?<![a-z])(?:{pattern})(?![a-z])"
 
 
 # The first role that matches counts. "mask" is the label or the field of view, by what else there is.
 _FOLDER_ROLES = {
-    "second": rf"2nd|manual_?2|{_word('vk')}",
-    "fov": rf"fov|{_word('roi')}",
-    "label": rf"label|manual|annotation|ground.?truth|1st|{_word('vessels?|gts?|anns?|seg(mentation)?s?')}",
+    "second": rf"2nd|manual_?2|{word('vk')}",
+    "fov": rf"fov|{word('roi')}",
+    "label": rf"label|manual|annotation|ground.?truth|1st|{word('vessels?|gts?|anns?|seg(mentation)?s?')}",
     "mask": "mask",
-    "image": rf"image|img|photo|{_word('originals?|inputs?')}",
+    "image": rf"image|img|photo|{word('originals?|inputs?')}",
 }
 _NAME_ROLES = {
-    "second": _word("2nd_?ho|manual_?2|vk"),
-    "fov": _word("fov|roi"),
-    "label": _word("1st_?ho|manual1?|ah|labels?|gt|ann|annotation|seg|segmentation|vessels?"),
-    "mask": _word("masks?"),
+    "second": word("2nd_?ho|manual_?2|vk"),
+    "fov": word("fov|roi"),
+    "label": word("1st_?ho|manual1?|ah|labels?|gt|ann|annotation|seg|segmentation|vessels?"),
+    "mask": word("masks?"),
 }
 # What the names of a photograph and of its label differ in. nnU-Net ends a photograph's name in _0000.
 _ROLE_WORDS = re.compile(
-    "|".join([*_NAME_ROLES.values(), _word("images?|img|photo|original|training|test|pred|prob"), "_0000$"])
+    "|".join([*_NAME_ROLES.values(), word("images?|img|photo|original|training|test|pred|prob"), "_0000$"])
 )
 
 

@@ -33,6 +33,7 @@ class PublicSet:
     credit: str
     source: str  # how to get it
     size: tuple[int, int] | None = None  # height and width, if all photographs have the same
+    held_out: int = 5  # with --tuning, its last so many tuning images are scored, and not trained on
     label_roles: tuple[str, ...] = ("label",)
     ships_fov: bool = False
     comparable: bool = False  # its test split and our protocol are those of published figures
@@ -118,11 +119,14 @@ class ByPath:
     def __call__(self, files: Sequence[DataFile], names: Sequence[str]) -> Found:
         paths = [(file, "/".join([*file.folders, file.stem.lower()])) for file in files]
         found: Found = {name: {} for name in names}
-        for name in names:
-            for role, ending in self.paths.items():
-                pattern = re.compile(ending.format(name=name.lower()) + "$")
-                if matching := [file for file, path in paths if pattern.search(path)]:
-                    found[name][role] = matching
+        by_lower_case = {name.lower(): name for name in names}
+        any_name = f"(?P<name>{'|'.join(map(re.escape, by_lower_case))})"
+        for role, ending in self.paths.items() if names else ():
+            pattern = re.compile(ending.format(name=any_name) + "$")
+            for file, path in paths:
+                if match := pattern.search(path):  # a file without a name, such as a table, serves them all
+                    for name in [by_lower_case[match["name"]]] if "{name}" in ending else names:
+                        found[name].setdefault(role, []).append(file)
         for name, roles in (self.photographs(files, names) if self.photographs else {}).items():
             if "image" in roles:
                 found[name]["image"] = roles["image"]

@@ -9,27 +9,34 @@ from tqdm import tqdm
 
 from benchmarks_seg.model.outputs import FOLDERS, encode
 from benchmarks_seg.model.predicting import needed_tasks, predict
-from benchmarks_seg.model.weights import load_network
+from benchmarks_seg.model.table import PredictionTable, figures_of
+from benchmarks_seg.model.weights import load_networks
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.finding import Listing, find_pictures
+from synth_fundus.files.stored_file import DataFile
 from synth_fundus.files.whole import shortened, write_whole
 
 
 def predict_into(
-    out: Path, paths: Sequence[Path], tasks: Collection[str], weights: Path, say: Callable[[str], None]
+    out: Path,
+    paths: Sequence[Path],
+    tasks: Collection[str],
+    weights: Sequence[Path],
+    say: Callable[[str], None],
 ) -> tuple[int, int]:
     """Returns how many photographs were written, and how many inputs were reported and passed over."""
     tasks = needed_tasks(tasks)
-    for task in tasks:  # or each photograph would report the same missing file
-        load_network(task, weights)
+    load_networks(tasks, weights)  # or each photograph would report the same faulty file
     listing = _photographs(paths, out)
     for remark in listing.remarks():
         say(remark)
     written, failed = 0, len(listing.failures)
+    table = PredictionTable(out)
     stems = {file.stem for file in listing.files}
     for file in tqdm(listing.files, unit="photograph", leave=False, disable=None):
+        origin = str(Path(file.path).resolve())
         try:
-            contents = encode(predict(file, tasks, weights), tasks, str(Path(file.path).resolve()))
+            contents, figures = _results(file, tasks, weights, origin)
         except InputError as error:
             say(str(error))
             failed += 1
@@ -42,14 +49,22 @@ def predict_into(
             say(f"{file.path} is saved as {name}, since {reason}")
         for template, content in contents.items():
             write_whole(out / template.format(name), content)
+        table.add(name, origin, figures)
         contents.clear()
         written += 1
     return written, failed
 
 
+def _results(
+    file: DataFile, tasks: Collection[str], weights: Sequence[Path], origin: str
+) -> tuple[dict[str, bytes], list[object]]:
+    found = predict(file, tasks, weights)
+    return encode(found, tasks, origin), figures_of(found, tasks)
+
+
 def _photographs(paths: Sequence[Path], out: Path) -> Listing:
     """All that is there, less earlier results inside a folder that was named."""
-    results = [out.resolve() / folder for folder in FOLDERS]
+    results = [out.resolve() / folder for folder in FOLDERS] + list(out.resolve().glob("predictions*.csv"))
 
     def is_input(path: PurePath) -> bool:
         return path in paths or not any(map(path.is_relative_to, results))

@@ -1,10 +1,8 @@
 """Applies the networks to one photograph."""
 
 import math
-import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,8 +10,8 @@ import numpy as np
 from benchmarks_seg.data.cases import MIN_FIELD_PX, checked_fov
 from benchmarks_seg.inputs import network_input, resize
 from benchmarks_seg.model.placement import Placement
-from benchmarks_seg.model.weights import SHIPPED, Network, load_network
-from benchmarks_seg.networks.inference import logit_maps
+from benchmarks_seg.model.weights import Place, load_network, load_networks, shipped
+from benchmarks_seg.networks.inference import Network
 from benchmarks_seg.recipes import THRESHOLD
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.tasks.disc_cup import DISC_CUP
@@ -33,10 +31,10 @@ DISC_PROBES = {0.55: (0.07, 0.33), 0.3: (0, 0.6)}
 def predict(
     photograph: AnyPhotograph,
     tasks: str | Collection[str] = tuple(TASKS),
-    weights: str | os.PathLike[str] = SHIPPED,
+    weights: Place | Iterable[Place] = (),
 ) -> Prediction:
-    """Segments a file, a Pillow image or an RGB array with networks that were trained on synthetic eyes."""
-    networks = {task: load_network(task, Path(weights)) for task in needed_tasks(tasks)}
+    """Segments a file, a Pillow image or an RGB array, with the shipped networks or those in `weights`."""
+    networks = load_networks(needed_tasks(tasks), weights)
     image, name, _ = read_photograph(photograph)
     if min(image.shape[:2]) < MIN_FIELD_PX:
         raise InputError(f"{name} has a side under {MIN_FIELD_PX} px; use a larger photograph")
@@ -60,9 +58,10 @@ def predict(
 def apply_networks(networks: Mapping[str, Network], image: np.ndarray, fov: np.ndarray) -> Prediction:
     """The networks are by task, each after those that its task needs."""
     found = Prediction(image, fov.view(np.uint8))
-    for name, (network, recipe) in networks.items():
-        answer = TASKS[name].answer(logit_maps(network, network_input(image, fov, recipe), recipe), fov)
-        findings = TASKS[name].findings(answer, found)
+    for name, network in networks.items():
+        task = TASKS[name]
+        answer = task.answer(network.logits(*task.inputs(image, fov, network.recipe)), fov)
+        findings = task.findings(answer, found)
         probabilities = {**found.probabilities, **findings.pop("probabilities", {})}
         found = replace(found, probabilities=probabilities, **findings)
     return found
@@ -78,12 +77,13 @@ def needed_tasks(tasks: str | Collection[str]) -> list[str]:
 
 def _has_disc_of_usual_size(image: np.ndarray, fov: np.ndarray) -> bool:
     """Tells a field whose rim was cropped away from a close crop, which every network would misread."""
-    network, recipe = load_network(DISC_CUP.name, SHIPPED)
+    network = load_network(shipped(DISC_CUP.name))
+    recipe = network.recipe
     for share, (least, most) in DISC_PROBES.items():
         side = round(share * recipe.field_px)
         small = network_input(image, fov, replace(recipe, field_px=side))
         small_fov = resize(fov.view(np.uint8), small.shape) > 0
-        disc = DISC_CUP.answer(logit_maps(network, small, recipe), small_fov)[0] >= THRESHOLD
+        disc = DISC_CUP.answer(network.logits(small), small_fov)[0] >= THRESHOLD
         if not least <= max(cv2.boundingRect(disc.view(np.uint8))[2:]) / side <= most:
             return False
     return True

@@ -1,1 +1,1 @@
-"""Networks in torch: their architectures, their checkpoints, and running them."""
+"""Networks: their architectures and checkpoints in torch, their ONNX files, and running either."""

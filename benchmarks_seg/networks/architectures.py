@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from benchmarks_seg.networks.inference import SIZE_MULTIPLE
 from benchmarks_seg.recipes import PATCH_PX
 from synth_fundus.files.errors import InputError
 
-SIZE_MULTIPLE = 32
 # How the paper's networks start, against PyTorch's default weights; chosen on DRIVE's tuning images.
 STEM_GAIN, DEEP_LEVEL_GAIN = 8, 0.1
 PRIOR_LOGIT = -2  # an eighth of the field is vessel

@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from benchmarks_seg.formats import CHECKPOINT
+from benchmarks_seg.formats import CHECKPOINT, METADATA_KEY
 from benchmarks_seg.recipes import TrainingRecipe
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.whole import write_whole
@@ -42,14 +42,14 @@ class Checkpoint:
             "recipe": asdict(self.recipe),
             "progress": asdict(self.progress),
         } | ({"synthetic_data": self.synthetic_data} if self.synthetic_data else {})
-        write_whole(path, save(tensors, {"benchmarks_seg": json.dumps(CHECKPOINT.stamped(header))}))
+        write_whole(path, save(tensors, {METADATA_KEY: json.dumps(CHECKPOINT.stamped(header))}))
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":
         groups: dict[str, dict[str, Tensor]] = {"weights": {}, "optimizer": {}}
         try:
             with safe_open(path, "pt") as file:
-                header = CHECKPOINT.read_json(file.metadata()["benchmarks_seg"], path)
+                header = CHECKPOINT.read_json(file.metadata()[METADATA_KEY], path)
                 for key in file.keys():  # noqa: SIM118 (not a dict)
                     group, name = key.split("/", 1)
                     groups[group][name] = file.get_tensor(key)

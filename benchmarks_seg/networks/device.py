@@ -28,6 +28,6 @@ def to_device(network: nn.Module, device: torch.device) -> nn.Module:
 
 def logits_of(network: nn.Module, images: Tensor, bfloat16: bool = False) -> Tensor:
     """float32 N×outputs×H×W from uint8 N×H×W×3, which is scaled as in the paper."""
-    inputs = images.permute(0, 3, 1, 2).float().mul_(3 / 128).sub_(3)
+    inputs = images.permute(0, 3, 1, 2).float() * (3 / 128) - 3
     with torch.autocast(images.device.type, torch.bfloat16, enabled=bfloat16):
         return network(inputs).float()

@@ -13,6 +13,7 @@ Scores = dict[str, Any]
 
 RANKING_KEYS = ("auc", "ap")
 NO_FIGURE = "–"
+BEFORE = "before fine-tuning"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ def run_tables(results: dict[str, Any]) -> list[Table]:
     task, main, further = task_of(results), [], []
     published = {public.key: public.published for public in task.sets}
     for key, record in results["sets"].items():
-        rows = _seeds_by_experiment(results, key)
+        rows = {BEFORE: [results["before"][key]]} if "before" in results else {}
+        rows |= _seeds_by_experiment(results, key)
         if key in results["observers"]:
             rows["second observer"] = [results["observers"][key]]
         if record["standard"]:
@@ -75,6 +77,9 @@ def method(results: dict[str, Any]) -> list[str]:
     ]
     if settings["tuning"]:
         sentences.insert(0, "Tuning run: no public test image was scored.")
+    if start := settings.get("start"):
+        seen = ", which saw only synthetic eyes" * start["synthetic_only"]
+        sentences.append(f"Training started from the network {start['network']}{seen}.")
     if real := settings["training_data"]:
         sentences.append(f"Real training data: {real['title']}.")
     if synthetic := settings["synthetic_data"]:
@@ -94,8 +99,10 @@ def method(results: dict[str, Any]) -> list[str]:
 
 
 def _seeds_by_experiment(results: dict[str, Any], key: str) -> dict[str, list[Scores]]:
+    start = results["settings"].get("start")
+    earlier = ("synthetic, then " if start["synthetic_only"] else "fine-tuned, ") if start else ""
     return {
-        name: [run["scores"][key] for run in experiment["runs"]]
+        earlier + name: [run["scores"][key] for run in experiment["runs"]]
         for name, experiment in results["experiments"].items()
     }
 
@@ -120,6 +127,7 @@ def _difference_table(results: dict[str, Any]) -> Table:
             *("{difference:+.4f} ({low:+.4f} to {high:+.4f})".format(**row[key]) for key in keys),
         ]
         for row in results["differences"]
+        if keys
     ]
     title = f"Differences {main.scope}".strip() + ", with 95% paired bootstrap intervals over images"
     return Table(title, ["Set", "Experiments", *(main.columns[key] for key in keys)], rows, text_columns=2)

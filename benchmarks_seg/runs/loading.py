@@ -12,7 +12,6 @@ from tqdm import tqdm
 
 from benchmarks_seg.data.cases import Case, CaseSet, image_digest
 from benchmarks_seg.drawing import thumbnail
-from benchmarks_seg.inputs import network_input
 from benchmarks_seg.runs.plan import Plan
 from benchmarks_seg.scoring.evaluation import Evaluation
 from benchmarks_seg.tasks.base import Lesson
@@ -27,7 +26,7 @@ Kept = TypeVar("Kept")
 class ScoredCase(NamedTuple):
     name: str
     truth: Any  # what the task keeps of the label
-    image: np.ndarray  # as the network takes it
+    inputs: list[np.ndarray]  # the photograph as the network takes it
     packed_fov: np.ndarray
     shape: tuple[int, ...]
     thumbnail: np.ndarray
@@ -102,7 +101,7 @@ def _scored_case(plan: Plan, case: Case) -> ScoredCase:
     return ScoredCase(
         case.name,
         plan.task.truth(case),
-        network_input(case.image, case.fov, plan.recipe),
+        plan.task.inputs(case.image, case.fov, plan.recipe),
         np.packbits(case.fov, axis=1),
         case.fov.shape,
         thumbnail(case.image),

@@ -6,19 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks_seg.data.cases import CaseSet
-from benchmarks_seg.data.own import own_set
 from benchmarks_seg.data.public import PublicSet
 from benchmarks_seg.data.synthetic import SyntheticCases
+from benchmarks_seg.data.tables import TABLE_SUFFIXES
 from benchmarks_seg.recipes import Experiment, Profile, TrainingRecipe
+from benchmarks_seg.runs.start import Start, load_start
 from benchmarks_seg.tasks import DEFAULT_TASK, TASKS
 from benchmarks_seg.tasks.base import Task
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.finding import pictures_under
 from synth_fundus.files.stored_file import DataFile
 
-HELD_OUT_FOR_TUNING = (
-    5  # with --tuning, this many of the public training images are scored and not trained on
-)
 CAUTIOUS_LEARNING_RATE = 0.002  # deep or unnormalised networks diverge at the default network's rate
 
 
@@ -41,6 +39,7 @@ class Options:
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the generator, laid over the preset
     task: str = DEFAULT_TASK
     batch_size: int | None = None
+    init: str | None = None  # "shipped", or the path of a run or of a network, to fine-tune
 
 
 @dataclass(frozen=True)
@@ -54,10 +53,18 @@ class Plan:
     scored: tuple[CaseSet, ...]
     notes: tuple[str, ...]  # what was left out or stands in for something else, and the remedy
     has_real_scores: bool
+    start: Start | None
 
 
 def make_plan(options: Options) -> Plan:
     task, profile = TASKS[options.task], chosen_profile(options)
+    if start := load_start(options.init, task.name) if options.init else None:
+        if options.network not in (None, start.checkpoint.network):
+            raise InputError(f"--init has the network {start.checkpoint.network}; leave out --network")
+        options = replace(
+            options, experiments=options.experiments or ("real",), network=start.checkpoint.network
+        )
+        profile = replace(profile, recipe=start.recipe(profile.recipe))
     recipe, experiments = _chosen_recipe(profile, options), _chosen_experiments(profile, options)
     preset = options.preset or profile.preset
     settings = {**(profile.settings if preset == profile.preset else {}), **options.settings}
@@ -66,10 +73,10 @@ def make_plan(options: Options) -> Plan:
     notes = [note for cases in scored for note in cases.notes]
 
     needing_real = [experiment.name for experiment in experiments if experiment.real_patches]
-    if training and needing_real:
+    if needing_real:
         notes += training.notes
         if not training.loaders:
-            title = _training_set(task).title
+            title = task.sets[0].title
             remedy = f"give --data a folder with {title}, or --train-on your own labelled photographs"
             if options.experiments:
                 raise InputError(f"the experiment {needing_real[0]} needs real photographs; {remedy}")
@@ -97,6 +104,7 @@ def make_plan(options: Options) -> Plan:
         tuple(scored),
         tuple(dict.fromkeys(notes)),
         has_real_scores,
+        start,
     )
 
 
@@ -141,45 +149,27 @@ def _chosen_experiments(profile: Profile, options: Options) -> tuple[Experiment,
     )
 
 
-def _real_sets(task: Task, options: Options) -> tuple[CaseSet | None, list[CaseSet]]:
+def _real_sets(task: Task, options: Options) -> tuple[CaseSet, list[CaseSet]]:
     """The real photographs to train on, and those to score."""
-    if not task.read_own_labels and (options.train_on or options.test_on or options.real_images):
-        raise InputError(
-            f"task {task.name} trains on synthetic data alone and scores public sets; "
-            "leave out --train-on, --test-on and --real-images"
-        )
-    files = pictures_under(options.data, {".csv"}) if options.data else []
+    files = pictures_under(options.data, TABLE_SUFFIXES) if options.data else []
     has_public_data = any(public.cases(files, "all").loaders for public in task.sets)
     if options.data and not (has_public_data or options.train_on or options.test_on):
         titles = " or ".join(public.title for public in task.sets)
-        own = ", give your own with --train-on and --test-on," if task.read_own_labels else ""
         raise InputError(
-            f"{options.data} holds no labelled photographs of {titles}; "
-            f"check the path{own} or name no data to score synthetic eyes"
+            f"{options.data} holds no labelled photographs of {titles}; check the path, "
+            "give your own with --train-on and --test-on, or name no data to score synthetic eyes"
         )
+    trained_on = task.sets[0]
     scored = [
-        _scored_public_set(public, files, options.tuning, public.key == task.training_set)
+        _scored_public_set(public, files, options.tuning, public is trained_on)
         for public in task.sets
         if public.tuning or not options.tuning
     ]
-    scored += [replace(own_cases(task, folder), key=f"own{n}") for n, folder in enumerate(options.test_on, 1)]
+    scored += [replace(task.own_cases(folder), key=f"own{n}") for n, folder in enumerate(options.test_on, 1)]
     if options.train_on:
-        return _first_cases(own_cases(task, options.train_on), options.real_images), scored
-    if not task.training_set:
-        return None, scored
-    public = _training_set(task)
-    names = public.tuning[:-HELD_OUT_FOR_TUNING] if options.tuning else public.tuning
-    return _first_cases(public.cases(files, "tuning", names), options.real_images), scored
-
-
-def _training_set(task: Task) -> PublicSet:
-    return next(public for public in task.sets if public.key == task.training_set)
-
-
-def own_cases(task: Task, folder: Path) -> CaseSet:
-    if not task.read_own_labels:
-        raise InputError(f"task {task.name} scores public sets only; name one of those")
-    return own_set(folder, task.label, task.read_own_labels)
+        return _first_cases(task.own_cases(options.train_on), options.real_images), scored
+    names = trained_on.tuning[: -trained_on.held_out] if options.tuning else trained_on.tuning
+    return _first_cases(trained_on.cases(files, "tuning", names), options.real_images), scored
 
 
 def _first_cases(cases: CaseSet, count: int | None) -> CaseSet:
@@ -193,7 +183,7 @@ def _first_cases(cases: CaseSet, count: int | None) -> CaseSet:
 
 def _scored_public_set(public: PublicSet, files: list[DataFile], tuning: bool, trained_on: bool) -> CaseSet:
     if tuning:
-        return public.cases(files, "tuning", public.tuning[-HELD_OUT_FOR_TUNING:] if trained_on else None)
+        return public.cases(files, "tuning", public.tuning[-public.held_out :] if trained_on else None)
     cases = public.cases(files, "test")
     if cases.loaders or trained_on or not (stand_in := public.cases(files, "tuning")).loaders:
         return cases

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import synth_fundus
-from benchmarks_seg.formats import RESULTS
-from benchmarks_seg.model.weights import save_weights
+from benchmarks_seg.formats import RESULTS, checkpoint_name
+from benchmarks_seg.model.trained import export, to_ship
 from benchmarks_seg.networks.checkpoint import Checkpoint
 from benchmarks_seg.runs.plan import Options
 from benchmarks_seg.runs.run import run
-from benchmarks_seg.runs.storage import checkpoint_name, run_folder
+from benchmarks_seg.runs.storage import run_folder
 from benchmarks_seg.tasks import TASKS
 
 CHECKPOINT = checkpoint_name("synthetic", 0)
@@ -19,15 +19,18 @@ CHECKPOINT = checkpoint_name("synthetic", 0)
 
 def retrain(runs: Path, out: Path, profile: str, say: Callable[[str], None] = print) -> list[Path]:
     """Trains only what the folders under `runs` do not hold finished, and writes nothing until all is."""
-    trained = []
+    trained = {}
     for task in TASKS:
         folder = run_folder(runs, profile, task)
         if results := _finished_results(folder, task, profile):
             say(f"Taking the {task} network from {folder}")
         else:
             results = run(Options(folder, profile=profile, experiments=("synthetic",), task=task), say)
-        trained.append((Checkpoint.load(folder / CHECKPOINT), results["settings"]["synthetic_data"]))
-    return [save_weights(checkpoint, synthetic_data, out) for checkpoint, synthetic_data in trained]
+        checkpoint = Checkpoint.load(folder / CHECKPOINT)
+        trained[out / f"{task}.onnx"] = to_ship(checkpoint, results["settings"]["synthetic_data"])
+    for path, checkpoint in trained.items():
+        export(checkpoint, path)
+    return list(trained)
 
 
 def _finished_results(folder: Path, task: str, profile: str) -> dict[str, Any] | None:

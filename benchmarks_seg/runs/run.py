@@ -7,25 +7,27 @@ from typing import Any
 
 import numpy as np
 import skimage.data
-from torch import nn
 
 import synth_fundus
 from benchmarks_seg.data.cases import image_digest
 from benchmarks_seg.drawing import thumbnail
-from benchmarks_seg.formats import RUN
+from benchmarks_seg.formats import RUN, checkpoint_name
 from benchmarks_seg.model.outputs import draw_findings
 from benchmarks_seg.model.predicting import apply_networks
-from benchmarks_seg.model.weights import SHIPPED, load_network
+from benchmarks_seg.model.trained import runnable
+from benchmarks_seg.model.weights import load_networks
 from benchmarks_seg.networks.architectures import count_parameters
-from benchmarks_seg.networks.device import choose_device
-from benchmarks_seg.networks.inference import logit_maps
+from benchmarks_seg.networks.device import choose_device, to_device
+from benchmarks_seg.networks.inference import Network
 from benchmarks_seg.recipes import THRESHOLD
 from benchmarks_seg.report.figures import Gallery
 from benchmarks_seg.report.page import html_report, markdown_report
-from benchmarks_seg.runs.loading import ScoredSet, load_data
+from benchmarks_seg.report.tables import BEFORE
+from benchmarks_seg.runs.loading import LoadedData, ScoredSet, load_data
 from benchmarks_seg.runs.plan import Options, Plan, make_plan
 from benchmarks_seg.runs.results import Outcome, collect_results
-from benchmarks_seg.runs.storage import check_folder, checkpoint_name, claim_folder, write_json
+from benchmarks_seg.runs.storage import check_folder, claim_folder, write_json
+from benchmarks_seg.scoring.evaluation import Evaluation
 from benchmarks_seg.training.batches import Batches
 from benchmarks_seg.training.trainer import train
 from synth_fundus.files.field import derive_fov
@@ -49,21 +51,21 @@ def run(options: Options, say: Callable[[str], None] = print) -> dict[str, Any]:
         for note in plan.notes:
             say(note)
         gallery: Gallery = {}
+        before, start = {}, plan.start.network if plan.start else None
+        if start is not None:
+            before = _evaluate(runnable(to_device(start, device), plan.recipe), data, plan, BEFORE, gallery)
         outcomes: dict[str, list[Outcome]] = {experiment.name: [] for experiment in plan.experiments}
         for experiment, seed in product(plan.experiments, plan.seeds):
             say(f"Training {experiment.name} with seed {seed}: {plan.recipe.steps} steps on {device}")
             batches = Batches(data.training, replace(plan.synthetic, seed=seed), experiment, plan.recipe)
             checkpoint = checkpoint_name(experiment.name, seed)
-            network, progress = train(batches, options.out / checkpoint, device)
+            network, progress = train(batches, options.out / checkpoint, device, start)
             shown = gallery if seed == options.first_seed else {}
-            if not plan.has_real_scores:
-                _show_real_example(network, plan, experiment.name, shown)
-            evaluations = {
-                key: plan.task.evaluate(_predict_set(network, scored, plan, experiment.name, shown))
-                for key, scored in data.scored.items()
-            }
+            evaluations = _evaluate(runnable(network, plan.recipe), data, plan, experiment.name, shown)
             outcomes[experiment.name].append(Outcome(seed, checkpoint, progress, evaluations))
         results = collect_results(settings, plan, data, parameters, outcomes, device)
+        if before:
+            results["before"] = {key: evaluation.scores for key, evaluation in before.items()}
         write_json(options.out / "results.json", results)
         write_whole(options.out / "results.md", markdown_report(results).encode())
         write_whole(options.out / "report.html", html_report(results, gallery).encode())
@@ -82,7 +84,7 @@ def _settings(options: Options, plan: Plan) -> dict[str, Any]:
         "threshold": THRESHOLD,
         "scored_sets": [cases.title for cases in plan.scored],
     }
-    return RUN.stamped(settings)
+    return RUN.stamped(settings | ({"start": plan.start.record} if plan.start else {}))
 
 
 def _synthetic_record(plan: Plan) -> dict[str, Any] | None:
@@ -96,12 +98,23 @@ def _synthetic_record(plan: Plan) -> dict[str, Any] | None:
     } | ({"settings": plan.synthetic.settings} if plan.synthetic.settings else {})
 
 
+def _evaluate(
+    network: Network, data: LoadedData, plan: Plan, caption: str, gallery: Gallery
+) -> dict[str, Evaluation]:
+    if not plan.has_real_scores:
+        _show_real_example(network, plan, caption, gallery)
+    return {
+        key: plan.task.evaluate(_predict_set(network, scored, plan, caption, gallery))
+        for key, scored in data.scored.items()
+    }
+
+
 def _predict_set(
-    network: nn.Module, scored: ScoredSet, plan: Plan, caption: str, gallery: Gallery
+    network: Network, scored: ScoredSet, plan: Plan, caption: str, gallery: Gallery
 ) -> Iterator[tuple[Any, np.ndarray]]:
     """Yields the answers one by one, each after its truth, and adds the first few to the gallery."""
     for place, case in enumerate(scored.cases):
-        answer = plan.task.answer(logit_maps(network, case.image, plan.recipe), case.fov())
+        answer = plan.task.answer(network.logits(*case.inputs), case.fov())
         if place < ILLUSTRATED_IMAGES:
             row = gallery.setdefault(f"{scored.record['title']}: {case.name}", {})
             row.setdefault("photograph", case.thumbnail)
@@ -109,13 +122,11 @@ def _predict_set(
         yield case.truth, answer
 
 
-def _show_real_example(network: nn.Module, plan: Plan, caption: str, gallery: Gallery) -> None:
+def _show_real_example(network: Network, plan: Plan, caption: str, gallery: Gallery) -> None:
     """Shows a network on one real eye when there is no real set to score."""
     photograph = thumbnail(skimage.data.retina())
-    networks = {task: load_network(task, SHIPPED) for task in plan.task.needs}
-    found = apply_networks(
-        networks | {plan.task.name: (network, plan.recipe)}, photograph, derive_fov(photograph)
-    )
+    networks = load_networks(plan.task.needs) | {plan.task.name: network}
+    found = apply_networks(networks, photograph, derive_fov(photograph))
     row = gallery.setdefault("scikit-image's retina (Mikael Häggström, CC0), which has no label", {})
     row.setdefault("photograph", photograph)
     row[caption] = draw_findings(photograph.copy(), found, [plan.task.name])

@@ -7,18 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks_seg.data.cases import CaseSet
+from benchmarks_seg.data.cases import CaseSet, Unlabelled
 from benchmarks_seg.data.names import comparable, match_by_name
+from benchmarks_seg.data.own import OwnLabels, is_labelled, tables_with
 from benchmarks_seg.data.public import Split
+from benchmarks_seg.data.tables import TABLE_SUFFIXES
 from benchmarks_seg.formats import SCORES
 from benchmarks_seg.recipes import THRESHOLD
-from benchmarks_seg.runs.plan import own_cases
 from benchmarks_seg.tasks.base import Task
-from synth_fundus.files.alignment import dark_lines, laid_on
 from synth_fundus.files.errors import InputError, first_few
 from synth_fundus.files.finding import pictures_under
-from synth_fundus.files.masks import read_probability
+from synth_fundus.files.masks import Map, read_probability
 from synth_fundus.files.stored_file import DataFile
+
+ByName = dict[str, dict[str, list[DataFile]]]  # and then by role
 
 
 def named_set(task: Task, name: str, root: Path | None, split: Split) -> CaseSet:
@@ -29,11 +31,11 @@ def named_set(task: Task, name: str, root: Path | None, split: Split) -> CaseSet
                 raise InputError(f"give the folder that holds {public.title} as --data or in FUNDUS_DATA")
             if not public.names(split):
                 raise InputError(f"{public.title} has no {split} images; leave out --split")
-            return public.cases(pictures_under(root), split)
+            return public.cases(pictures_under(root, TABLE_SUFFIXES), split)
     if not Path(name).exists():
         keys = ", ".join(public.key for public in task.sets)
-        raise InputError(f"there is no set {name!r}; choose from {keys}, or name a folder")
-    return own_cases(task, Path(name))
+        raise InputError(f"task {task.name} has no set {name!r}; choose from {keys}, or name a folder")
+    return task.own_cases(Path(name))
 
 
 def score_folder(
@@ -43,50 +45,84 @@ def score_folder(
     if not cases.loaders:
         raise InputError(cases.notes[0])
     files = [
-        file for file in pictures_under(folder) if fnmatch(comparable(file.path.name), comparable(pattern))
+        file
+        for file in pictures_under(folder, TABLE_SUFFIXES)
+        if fnmatch(comparable(file.path.name), comparable(pattern))
+        and (file.suffix in TABLE_SUFFIXES) == (task.own.subject is None)
     ]
-    predictions = _one_file_each(folder, files, list(cases.loaders))
+    by_role = _by_role(files, task.own)
+    predictions = _predictions(folder, by_role, list(cases.loaders), task.own)
     integer_peaks: list[int | None] = []
+
+    def read_noting_peak(file: DataFile) -> Map:
+        integer_peaks.append((stored := read_probability(file)).integer_peak)
+        return stored
 
     def pairs() -> Iterator[tuple[Any, np.ndarray]]:
         for name, load in cases.loaders.items():
-            case, stored = load(), read_probability(predictions[name])
-            integer_peaks.append(stored.integer_peak)
-            yield task.truth(case), laid_on(case.photograph, stored, predictions[name].path, dark_lines)
+            case = load()
+            predicted = Unlabelled(name, case.photograph, case.fov, predictions[name])
+            yield task.truth(case), task.read_answer(predicted, read_noting_peak)
 
     scores = task.evaluate(pairs(), threshold).scores
     _check_range(folder, integer_peaks)
     notes = list(cases.notes)
-    if unused := [file.path.name for file in files if file not in set(predictions.values())]:
+    used = {file for roles in predictions.values() for each in roles.values() for file in each}
+    if unused := [file.path.name for each in by_role.values() for file in each if file not in used]:
         notes.append(f"Not scored, since {cases.title} has no such photograph: {first_few(unused)}.")
     about = {"set": cases.title, "standard": cases.standard, "threshold": threshold, "notes": notes}
     return SCORES.stamped(about | scores)
 
 
-def _one_file_each(folder: Path, files: list[DataFile], names: list[str]) -> dict[str, DataFile]:
-    matched: dict[str, list[DataFile]] = {}
-    for prefix in dict.fromkeys(name.rpartition("/")[0] for name in names):  # such as train and test
-        inside = [file for file in files if set(filter(None, prefix.split("/"))) <= set(file.folders)]
-        own = {name.rpartition("/")[2]: name for name in names if name.rpartition("/")[0] == prefix}
-        matched |= {own[name]: found for name, found in match_by_name(inside, list(own)).items()}
-    if missing := [name for name in names if name not in matched]:
+def _by_role(files: list[DataFile], form: OwnLabels) -> dict[str, list[DataFile]]:
+    """Of a folder that holds several kinds, as that of `predict` does, the most telling kind is taken."""
+    roles = {file: form.role(file) for file in files}
+    parts = {part: [file for file in files if roles[file] == part] for part in form.parts}
+    if any(parts.values()):
+        return parts
+    named = [file for file in files if roles[file] == "own"]
+    return {"label": [file for file in named if "probability" in file.folders[1:]] or named or files}
+
+
+def _predictions(
+    folder: Path, by_role: dict[str, list[DataFile]], names: list[str], form: OwnLabels
+) -> ByName:
+    found: ByName = {name: {} for name in names}
+    for role, files in by_role.items():
+        matched = (
+            _matched(files, names) if form.subject else {name: tables_with(name, files) for name in names}
+        )
+        for name, candidates in matched.items():
+            if len(candidates) > 1 and form.subject:
+                raise InputError(
+                    f"{first_few([file.path for file in candidates], 2)} could each be the prediction for "
+                    f"{name}; name a narrower folder, or choose with --pattern"
+                )
+            found[name] |= {role: candidates} if candidates else {}
+    if missing := [name for name in names if not is_labelled(found[name], form)]:
+        remedy = f"name each file after its photograph, as in {missing[0]}.png"
         raise InputError(
             f"{folder} has no prediction for {first_few(missing)}; "
-            f"name each file after its photograph, as in {missing[0]}.png"
+            + (remedy if form.subject else "give each photograph a row in a CSV file")
         )
-    for name, candidates in matched.items():
-        if len(candidates) > 1:
-            raise InputError(
-                f"{first_few([file.path for file in candidates], 2)} could each be the prediction for "
-                f"{name}; name a narrower folder, or choose with --pattern"
-            )
-    return {name: candidates[0] for name, candidates in matched.items()}
+    return found
+
+
+def _matched(files: list[DataFile], names: list[str]) -> dict[str, list[DataFile]]:
+    matched: dict[str, list[DataFile]] = {}
+    prefixes = dict.fromkeys(name.rpartition("/")[0] for name in names)  # such as train and test
+    for prefix in prefixes:
+        wanted = set(filter(None, prefix.split("/"))) if len(prefixes) > 1 else set()
+        inside = [file for file in files if wanted <= set(file.folders)]
+        own = {name.rpartition("/")[2]: name for name in names if name.rpartition("/")[0] == prefix}
+        matched |= {own[name]: found for name, found in match_by_name(inside, list(own)).items()}
+    return matched
 
 
 def _check_range(folder: Path, integer_peaks: list[int | None]) -> None:
     """One faint map may be a hard photograph. If all are faint, they are per cent, or 12 bits in 16."""
-    peak = max(peak or 0 for peak in integer_peaks)
-    if None not in integer_peaks and (peak < 2**7 or 2**8 <= peak < 2**15):
+    peak = max((peak or 0 for peak in integer_peaks), default=None)
+    if peak is not None and None not in integer_peaks and (peak < 2**7 or 2**8 <= peak < 2**15):
         raise InputError(
             f"the maps in {folder} hold values up to {peak} only; scale them to 255 or 65535, "
             "or save floats from 0 to 1"

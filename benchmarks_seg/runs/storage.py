@@ -20,10 +20,6 @@ def run_folder(runs: Path, profile: str, task: str) -> Path:
     return runs / (profile if task == DEFAULT_TASK else f"{profile}-{task}")
 
 
-def checkpoint_name(experiment: str, seed: int) -> str:
-    return f"checkpoints/{experiment}-seed{seed}.safetensors"
-
-
 def write_json(path: Path, content: dict[str, Any]) -> None:
     write_whole(path, json.dumps(content, indent=1, allow_nan=False).encode() + b"\n")
 

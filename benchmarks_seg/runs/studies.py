@@ -1,4 +1,4 @@
-"""Series of vessel runs that answer one question each. Every run has its own folder, and resumes."""
+"""Series of runs that answer one question each. Every run has its own folder, and resumes."""
 
 import io
 from collections.abc import Callable, Mapping
@@ -9,12 +9,13 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from benchmarks_seg.report.page import markdown_table
-from benchmarks_seg.report.tables import Table
+from benchmarks_seg.report.tables import Table, task_of
 from benchmarks_seg.runs.plan import Options
 from benchmarks_seg.runs.run import run
 from synth_fundus.files.whole import write_whole
 
 Results = dict[str, Any]
+Curves = dict[str, tuple[dict[int, Results], str]]  # by name: the runs by count, and their experiment
 Say = Callable[[str], None]
 
 REAL_IMAGE_COUNTS = (1, 2, 5, 20)
@@ -42,26 +43,37 @@ def ablation(options: Options, say: Say) -> Table:
 
 
 def few_images(options: Options, say: Say) -> Table:
-    """A few real photographs, with and without synthetic ones."""
-    counted = {
-        count: run(
-            replace(
-                options, out=options.out / f"real-{count}", experiments=("real", "mixed"), real_images=count
-            ),
-            say,
-        )
-        for count in reversed(REAL_IMAGE_COUNTS)  # the largest first, since the data may be too few for it
+    """A few real photographs: alone, mixed with synthetic ones, and after them."""
+
+    def trained(folder: str, **changes: Any) -> Results:
+        return run(replace(options, out=options.out / folder, **changes), say)
+
+    counted = {  # the largest first, since the data may be too few for it
+        count: trained(f"real-{count}", experiments=("real", "mixed"), real_images=count)
+        for count in reversed(REAL_IMAGE_COUNTS)
     }
-    alone = run(replace(options, out=options.out / "synthetic", experiments=("synthetic",)), say)
-    write_whole(options.out / "study.png", _plot(counted, alone))
+    alone, start = trained("synthetic", experiments=("synthetic",)), str(options.out / "synthetic")
+    tuned = {count: trained(f"fine-tuned-{count}", init=start, real_images=count) for count in counted}
+    curves: Curves = {
+        "{} real": (counted, "real"),
+        "{} real + synthetic": (counted, "mixed"),
+        "synthetic, then {} real": (tuned, "real"),
+    }
+    write_whole(options.out / "study.png", _plot(curves, alone))
     rows = [_row("synthetic alone", alone, "synthetic")]
     for count in REAL_IMAGE_COUNTS:
-        rows.append(_row(f"{count} real", counted[count], "real"))
-        rows.append(_row(f"{count} real + synthetic", counted[count], "mixed"))
+        rows += [_row(name.format(count), runs[count], each) for name, (runs, each) in curves.items()]
     return _write_table("What synthetic data adds to a few real images", alone, rows, options)
 
 
 STUDIES = {"ablation": ablation, "few-images": few_images}
+
+
+def _sets(results: Results) -> dict[str, str]:
+    """The titles, by key, of those that have the task's main scores."""
+    scores = next(iter(results["experiments"].values()))["runs"][0]["scores"]
+    main = task_of(results).wording.headline[-1]
+    return {key: record["title"] for key, record in results["sets"].items() if main in scores[key]}
 
 
 def _score(results: Results, experiment: str, key: str, measure: str) -> float:
@@ -69,34 +81,42 @@ def _score(results: Results, experiment: str, key: str, measure: str) -> float:
 
 
 def _row(name: str, results: Results, experiment: str) -> list[str]:
-    scores = [[_score(results, experiment, key, each) for each in ("auc", "dice")] for key in results["sets"]]
-    return [name, *(f"{auc:.4f} / {dice:.3f}" for auc, dice in scores)]
+    def cell(key: str, measure: str) -> str:
+        places = 1 if measure.endswith("_px") else 4 if measure == "auc" else 3
+        return f"{_score(results, experiment, key, measure):.{places}f}"
+
+    measures = task_of(results).wording.headline
+    return [name, *(" / ".join(cell(key, measure) for measure in measures) for key in _sets(results))]
 
 
 def _write_table(question: str, results: Results, rows: list[list[str]], options: Options) -> Table:
-    header = ["", *(record["title"] for record in results["sets"].values())]
-    table = Table(f"{question}: AUC / Dice inside the field of view", header, rows)
+    wording = task_of(results).wording
+    measures = " / ".join(wording.tables[0].columns[measure] for measure in wording.headline)
+    table = Table(
+        f"{question}: {measures} {wording.tables[0].scope}".strip(), ["", *_sets(results).values()], rows
+    )
     write_whole(options.out / "study.md", "\n".join([*markdown_table(table), ""]).encode())
     return table
 
 
-def _plot(counted: dict[int, Results], alone: Results) -> bytes:
-    sets = alone["sets"]
+def _plot(curves: Curves, alone: Results) -> bytes:
+    sets, wording = _sets(alone), task_of(alone).wording
+    measure = wording.headline[-1]
     figure = Figure(figsize=(3.2 * len(sets), 3.2), layout="constrained")
     panels = figure.subplots(1, len(sets), sharey=True, squeeze=False)[0]
-    for axes, (key, record) in zip(panels, sets.items(), strict=True):
-        for experiment, label in (("real", "real"), ("mixed", "real + synthetic")):
-            dice = [_score(results, experiment, key, "dice") for results in counted.values()]
-            axes.plot(list(counted), dice, "o-", label=label)
-        axes.axhline(_score(alone, "synthetic", key, "dice"), color="C2", ls="--", label="synthetic alone")
+    for axes, (key, title) in zip(panels, sets.items(), strict=True):
+        for name, (runs, experiment) in curves.items():
+            scores = [_score(results, experiment, key, measure) for results in runs.values()]
+            axes.plot(list(runs), scores, "o-", label=name.replace("{} ", ""))
+        axes.axhline(_score(alone, "synthetic", key, measure), color="C3", ls="--", label="synthetic alone")
         if observer := alone["observers"].get(key):
-            axes.axhline(observer["dice"], color="k", ls=":", label="second observer")
-        axes.set(xscale="log", xlabel="Real training images", title=record["title"])
+            axes.axhline(observer[measure], color="k", ls=":", label="second observer")
+        axes.set(xscale="log", xlabel="Real training images", title=title)
         axes.set_xticks(REAL_IMAGE_COUNTS, map(str, REAL_IMAGE_COUNTS))
         axes.minorticks_off()
         axes.grid(alpha=0.3)
-    panels[0].set(ylabel="Dice")
-    panels[0].legend(loc="lower right")
+    panels[0].set(ylabel=wording.tables[0].columns[measure])
+    panels[0].legend()
     stream = io.BytesIO()
     figure.savefig(stream, format="png", dpi=110)
     return stream.getvalue()

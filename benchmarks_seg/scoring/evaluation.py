@@ -15,3 +15,8 @@ class Evaluation:
     scores: dict[str, Any]  # as they go into results.json
     roc: dict[str, list[float]] | None = None
     resamplers: Mapping[str, Resampler] = field(default_factory=dict)  # of the scores that get intervals
+
+
+def resampled_mean(values: list[float]) -> Resampler:
+    """For a score that is a mean over images."""
+    return lambda weights: weights @ np.array(values) / len(values)

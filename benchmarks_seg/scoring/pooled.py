@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 CHUNK = 1 << 20
+DROPPED_BITS = 13  # of a float32, which leaves 10 of its fraction
+FINE_BINS = 1 + (int(np.float32(1).view(np.int32)) >> DROPPED_BITS)
 
 
 class ScorePool:
@@ -60,3 +62,15 @@ def threshold_figures(confusion: np.ndarray) -> dict[str, np.ndarray]:
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole == 0, 1, whole)
+
+
+def fine_histogram(probabilities: np.ndarray) -> np.ndarray:
+    """For pixels that are too many to keep. A bin spans a thousandth of its value, or less."""
+    bins = np.ascontiguousarray(probabilities, np.float32).view(np.int32) >> DROPPED_BITS
+    return np.bincount(bins.clip(0, out=bins), minlength=FINE_BINS)
+
+
+def binned_average_precision(marked: np.ndarray, every: np.ndarray) -> float:
+    """From the histograms of the label's pixels and of all pixels."""
+    precision = ratio(marked[::-1].cumsum(), every[::-1].cumsum())
+    return float(precision @ marked[::-1] / marked.sum())

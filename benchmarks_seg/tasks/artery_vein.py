@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import cv2
@@ -11,7 +12,10 @@ from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import spsolve
 from scipy.special import expit
 
-from benchmarks_seg.data.cases import Case, Labels, Unlabelled
+from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
+from benchmarks_seg.data.classes import ARTERY, VEIN, read_vessel_kinds
+from benchmarks_seg.data.names import word
+from benchmarks_seg.data.own import OwnLabels
 from benchmarks_seg.data.public import ByPath, PublicSet
 from benchmarks_seg.drawing import (
     BLUE,
@@ -21,17 +25,25 @@ from benchmarks_seg.drawing import (
     outcome_map,
 )
 from benchmarks_seg.inputs import soft_mask
-from benchmarks_seg.recipes import THRESHOLD, WIDE_PATCHES, InferenceRecipe, synthetic_only
+from benchmarks_seg.recipes import THRESHOLD, WIDE_PATCHES, InferenceRecipe, profiles_of
 from benchmarks_seg.scoring.evaluation import Evaluation
-from benchmarks_seg.scoring.pooled import threshold_figures
-from benchmarks_seg.tasks.base import ScoreTable, Targets, Task, Truth, Wording, probability_map
+from benchmarks_seg.scoring.pooled import ratio, threshold_figures
+from benchmarks_seg.tasks.base import (
+    ScoreTable,
+    Targets,
+    Task,
+    Truth,
+    Wording,
+    probability_map,
+    share_of_field,
+)
 from benchmarks_seg.tasks.prediction import Prediction
-from benchmarks_seg.tasks.vessels import DRIVE, HRF, VESSELS
+from benchmarks_seg.tasks.vessels import DRIVE, HRF, LES_AV, LES_AV_FILES, VESSELS
 from synth_fundus.files.alignment import dark_lines
 from synth_fundus.files.errors import InputError
-from synth_fundus.files.masks import read_colours
+from synth_fundus.files.masks import read_mask
 
-ARTERY, VEIN = 1, 2  # as in the generator's samples
+PARTS = {"artery": word("arter(y|ies)"), "vein": word("veins?")}
 OVERLAY_COLOURS = ((255, 255, 0), (0, 110, 255))  # they show on a retina, where red would not
 MIN_VESSEL_PROBABILITY = 0.2
 COUPLING = 1e4  # of neighbours with equal logits; they then agree over about its root, in pixels
@@ -56,6 +68,9 @@ class ArteryVein(Task):
     def draw(self, picture: np.ndarray, found: Prediction) -> None:
         draw_classes(picture, getattr(found, self.label), OVERLAY_COLOURS)
 
+    def figures(self, found: Prediction) -> list[float | None]:
+        return [share_of_field(getattr(found, self.label) == kind, found) for kind in (ARTERY, VEIN)]
+
     def targets(self, case: Case, shape: tuple[int, ...], recipe: InferenceRecipe) -> Targets:
         kinds = case.labels.values
         artery, vein, vessel, fov = (
@@ -64,6 +79,18 @@ class ArteryVein(Task):
         # Halfway off the vessels, so that resampling favours neither kind at their edges.
         kind = 127 + artery // 2 - vein // 2
         return Targets(np.dstack([kind, vessel]), np.dstack([np.maximum(artery, vein), fov]))
+
+    def read_answer(self, case: Unlabelled, read_probability: MapReader) -> np.ndarray:
+        """Where a prediction names no kind, that of the nearest pixel that has one counts."""
+        from scipy.ndimage import distance_transform_edt  # slow to load
+
+        if "label" in case.files:
+            kinds = _read_kinds(case)
+            artery, vein = ((kinds == kind).astype(np.float32) for kind in (ARTERY, VEIN))
+        else:
+            artery, vein = (case.read(part, read_probability, dark_lines) for part in PARTS)
+        nearest = tuple(distance_transform_edt(artery == vein, return_distances=False, return_indices=True))
+        return ratio(artery, artery + vein)[nearest]
 
     def evaluate(self, pairs: Iterable[tuple[Truth, np.ndarray]], threshold: float = THRESHOLD) -> Evaluation:
         confusions = {
@@ -84,13 +111,19 @@ class ArteryVein(Task):
                     name: {"balanced_accuracy": float(figure)}
                     for name, figure in zip(confusions, (each["se"] + each["sp"]) / 2, strict=True)
                 },
-            }
+            },
+            resamplers={"balanced_accuracy": partial(_resampled_accuracy, counts)},
         )
 
     def picture(self, photograph: np.ndarray, answer: np.ndarray, truth: Truth) -> np.ndarray:
         """Arteries are what is sought, and a vein that is called a vein counts as found too."""
         artery, vein, marked = truth.values == ARTERY, truth.values == VEIN, answer >= THRESHOLD
         return outcome_map(np.select([vein & marked, artery & ~marked, artery | vein], [1, 2, 3]))
+
+
+def _resampled_accuracy(counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    figures = threshold_figures(np.tensordot(weights, counts, 1))
+    return (figures["se"] + figures["sp"]) / 2
 
 
 def agree_along_vessels(logits: np.ndarray, vessel: np.ndarray) -> np.ndarray:
@@ -126,12 +159,18 @@ def _neighbouring_pairs(mask: np.ndarray) -> np.ndarray:
 
 
 def read_kinds(case: Unlabelled) -> Labels:
-    """Red is artery and blue is vein. Crossings (green) and uncertain pixels (white) are neither."""
-    red, green, blue = np.moveaxis(case.read("label", read_colours, dark_lines), 2, 0)
-    artery, vein = red & ~green & ~blue, blue & ~green & ~red
-    if not (artery.any() and vein.any()):
-        raise InputError(f"{case.files['label'][0].path} lacks red arteries or blue veins; use the original")
-    return Labels(artery * np.uint8(ARTERY) + vein * np.uint8(VEIN))
+    kinds = _read_kinds(case)
+    if not (np.any(kinds == ARTERY) and np.any(kinds == VEIN)):
+        file = case.files.get("label") or case.files["artery"]
+        raise InputError(f"{file[0].path} lacks red arteries or blue veins; mark both, or use 1 and 2 on 0")
+    return Labels(kinds)
+
+
+def _read_kinds(case: Unlabelled) -> np.ndarray:
+    if "label" in case.files:
+        return case.read("label", read_vessel_kinds, dark_lines)
+    artery, vein = (case.read(part, read_mask, dark_lines) == 1 for part in PARTS)
+    return artery * np.uint8(ARTERY) + vein * np.uint8(VEIN)
 
 
 RITE = PublicSet(
@@ -156,14 +195,18 @@ HRF_AV = PublicSet(
     credit="Budai et al. 2013 and Hemelings et al. 2019",
     source="put the folder HRF_AV_GT of Hemelings et al. 2019 beside HRF",
 )
+LES_AV_KINDS = replace(
+    LES_AV, locate=ByPath(LES_AV_FILES | {"label": "/arteries-and-veins/{name}"}), read_labels=read_kinds
+)
 
 ARTERY_VEIN = ArteryVein(
     name="artery-vein",
     label="artery_vein",
     outputs=2,  # artery against vein, and vessel against background
     needs=(VESSELS.name,),
-    profiles=synthetic_only(
+    profiles=profiles_of(
         replace(WIDE_PATCHES, task="artery-vein", steps=9000, field_px=448, augmentation="uneven"),
+        "deep",
         field_deg=(42, 60),  # zooming covers the narrower fields
     ),
     wording=Wording(
@@ -180,6 +223,9 @@ ARTERY_VEIN = ArteryVein(
                 }
             ),
         ),
+        ("balanced_accuracy",),
     ),
-    sets=(RITE, HRF_AV),
+    figure_names=("artery_share", "vein_share"),
+    sets=(RITE, HRF_AV, LES_AV_KINDS),
+    own=OwnLabels("artery_vein", PARTS, read_kinds),
 )

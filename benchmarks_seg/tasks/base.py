@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks_seg.data.cases import Case, LabelReader
+from benchmarks_seg.data.cases import Case, CaseSet, MapReader, Unlabelled
+from benchmarks_seg.data.own import OwnLabels, own_set
 from benchmarks_seg.data.public import PublicSet
 from benchmarks_seg.drawing import Colour
 from benchmarks_seg.inputs import network_input, resize
@@ -22,7 +24,7 @@ class Targets(NamedTuple):
 
     values: np.ndarray  # uint8 H×W, or H×W×outputs, from 0 to 255
     weights: np.ndarray  # likewise: how much a pixel counts in the loss; the last is the field of view
-    focus: tuple[float, float] | None = None  # x and y of what the recipe's focused patches show
+    foci: np.ndarray | None = None  # rows of x and y: what the recipe's focused patches show
 
 
 class Lesson(NamedTuple):
@@ -52,6 +54,7 @@ class Wording:
     protocol: str  # a template for the run's settings
     legend: Mapping[str, Colour]  # of the pictures
     tables: tuple[ScoreTable, ...]  # the first holds the main scores
+    headline: tuple[str, ...]  # those of them that a study lists; it draws the last
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,11 +65,18 @@ class Task(ABC):
     needs: tuple[str, ...] = ()  # tasks whose findings it builds on
     profiles: dict[str, Profile]
     wording: Wording
-    sets: tuple[PublicSet, ...]
-    training_set: str | None = None  # the key of the set whose tuning images the real experiments train on
-    read_own_labels: LabelReader | None = None  # without it, users' folders are refused
+    figure_names: tuple[str, ...]  # its columns in the table that `predict` writes
+    sets: tuple[PublicSet, ...]  # the real experiments train on the tuning images of the first
+    own: OwnLabels
+
+    def own_cases(self, folder: Path) -> CaseSet:
+        return own_set(folder, self.label, self.own)
 
     # Applying a network
+
+    def inputs(self, image: np.ndarray, fov: np.ndarray, recipe: InferenceRecipe) -> list[np.ndarray]:
+        """The arguments of a network's `logits`."""
+        return [network_input(image, fov, recipe)]
 
     @abstractmethod
     def answer(self, logits: np.ndarray, fov: np.ndarray) -> np.ndarray:
@@ -84,6 +94,10 @@ class Task(ABC):
         """The findings that are numbers, for JSON."""
         return {}
 
+    @abstractmethod
+    def figures(self, found: Prediction) -> list[float | None]:
+        """The values of `figure_names`."""
+
     # Training it
 
     def label_of(self, sample: Sample) -> np.ndarray:
@@ -97,6 +111,10 @@ class Task(ABC):
         return Lesson(image, self.targets(case, image.shape[:2], recipe))
 
     # Scoring it
+
+    @abstractmethod
+    def read_answer(self, case: Unlabelled, read_probability: MapReader) -> np.ndarray:
+        """From the files of someone's prediction, which have the roles of `own`."""
 
     def truth(self, case: Case) -> Any:
         return Truth(case.name, case.labels.values, case.fov.shape)
@@ -116,3 +134,7 @@ def probability_map(logits: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     np.exp(odds_against.clip(max=80, out=odds_against), out=odds_against)
     odds_against += 1
     return np.reciprocal(odds_against, out=odds_against)
+
+
+def share_of_field(mask: np.ndarray, found: Prediction) -> float:
+    return round(np.count_nonzero(mask) / np.count_nonzero(found.fov), 5)

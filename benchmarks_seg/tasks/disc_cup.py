@@ -8,7 +8,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from benchmarks_seg.data.cases import Case, Labels, Unlabelled
+from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
+from benchmarks_seg.data.classes import CUP, RIM, read_rim_and_cup
+from benchmarks_seg.data.names import word
+from benchmarks_seg.data.own import OwnLabels
 from benchmarks_seg.data.public import ByPath, PublicSet
 from benchmarks_seg.drawing import (
     ANSWER_COLOUR,
@@ -17,8 +20,8 @@ from benchmarks_seg.drawing import (
     draw_outline,
 )
 from benchmarks_seg.inputs import soft_mask
-from benchmarks_seg.recipes import THRESHOLD, WIDE_PATCHES, InferenceRecipe, synthetic_only
-from benchmarks_seg.scoring.evaluation import Evaluation
+from benchmarks_seg.recipes import THRESHOLD, WIDE_PATCHES, InferenceRecipe, profiles_of
+from benchmarks_seg.scoring.evaluation import Evaluation, resampled_mean
 from benchmarks_seg.scoring.pooled import ratio
 from benchmarks_seg.tasks.base import ScoreTable, Targets, Task, Truth, Wording, probability_map
 from benchmarks_seg.tasks.prediction import Prediction
@@ -26,7 +29,7 @@ from synth_fundus.files.alignment import lit_areas
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.masks import read_probability
 
-RIM, CUP = 1, 2  # as in the generator's samples
+PARTS = {"disc": word("dis[ck]s?|od|odsegsoftmap"), "cup": word("cups?|oc|cupsegsoftmap")}
 MIN_AGREEMENT = 0.7  # three of Drishti-GS's four experts
 OVERLAY_COLOUR = (0, 255, 0)
 SMOOTHING_PX = 1.5  # σ at the network's scale; real outlines have no finer detail
@@ -58,23 +61,39 @@ class DiscCup(Task):
         disc, cup = _masks(getattr(found, self.label))
         return {"cup_disc_ratio": round(cup_disc_ratio(disc, cup), 2) if cup.any() else None}
 
+    def figures(self, found: Prediction) -> list[float | None]:
+        return list(self.record(found).values())
+
     def targets(self, case: Case, shape: tuple[int, ...], recipe: InferenceRecipe) -> Targets:
         disc, cup, fov = (soft_mask(mask, shape) for mask in (*_masks(case.labels.values), case.counted()))
         left, top, width, height = cv2.boundingRect(disc)
-        return Targets(np.dstack([disc, cup]), fov, (left + width / 2, top + height / 2) if width else None)
+        centre = np.array([(left + width / 2, top + height / 2)])
+        return Targets(np.dstack([disc, cup]), fov, centre if width else None)
+
+    def read_answer(self, case: Unlabelled, read_probability: MapReader) -> np.ndarray:
+        if "label" in case.files:
+            return np.array(_masks(case.read("label", read_rim_and_cup, lit_areas)), np.float32)
+        return np.array([case.read(part, read_probability, lit_areas) for part in PARTS])
 
     def evaluate(self, pairs: Iterable[tuple[Truth, np.ndarray]], threshold: float = THRESHOLD) -> Evaluation:
-        images = {}
+        images, ratios = {}, []
         for label, answer in pairs:
             (disc, cup), (marked_disc, marked_cup) = _masks(label.values), answer >= threshold
+            ratios.append((cup_disc_ratio(disc, cup), cup_disc_ratio(marked_disc, marked_cup)))
             images[label.name] = {
                 "disc_dice": _dice(disc, marked_disc),
                 "cup_dice": _dice(cup, marked_cup),
-                "ratio_error": abs(cup_disc_ratio(disc, cup) - cup_disc_ratio(marked_disc, marked_cup)),
+                "ratio_error": abs(ratios[-1][0] - ratios[-1][1]),
             }
-        keys = ("disc_dice", "cup_dice", "ratio_error")
+        values = {
+            key: [each[key] for each in images.values()] for key in ("disc_dice", "cup_dice", "ratio_error")
+        }
+        true, found = (each - each.mean() for each in np.transpose(ratios))
+        correlation = float(ratio(true @ found, np.sqrt((true @ true) * (found @ found))))
         return Evaluation(
-            {key: mean(each[key] for each in images.values()) for key in keys} | {"images": images}
+            {key: mean(each) for key, each in values.items()}
+            | {"ratio_correlation": correlation, "images": images},
+            resamplers={key: resampled_mean(each) for key, each in values.items()},
         )
 
     def picture(self, photograph: np.ndarray, answer: np.ndarray, truth: Truth) -> np.ndarray:
@@ -110,33 +129,45 @@ def _surest_region(logits: np.ndarray) -> np.ndarray:
     return np.where(surest, logits, np.minimum(logits, 0.9 - distance))
 
 
-def read_soft_maps(case: Unlabelled) -> Labels:
+def read_disc_and_cup(case: Unlabelled) -> Labels:
+    """From one map of classes, or from a mask of each, which may say how many experts agree."""
+    if "label" in case.files:
+        classes = case.read("label", read_rim_and_cup, lit_areas)
+        if classes.max() != CUP:
+            raise InputError(f"{case.files['label'][0].path} lacks the disc or its cup; mark both")
+        return Labels(classes)
     classes = np.zeros(case.fov.shape, np.uint8)
-    for role, index in (("disc", RIM), ("cup", CUP)):
+    for role, index in zip(PARTS, (RIM, CUP), strict=True):
         agreed = case.read(role, read_probability, lit_areas) >= MIN_AGREEMENT
         if not 0 < agreed.mean() < 0.5:
-            raise InputError(f"{case.files[role][0].path} shows no {role}, white on black; use the original")
+            raise InputError(f"{case.files[role][0].path} shows no {role}; save it white on black")
         classes[agreed] = index
     return Labels(classes)
 
 
+_DRISHTI_TRAINING = (
+    *(2, 4, 8, 10, 12, 15, 16, 17, 18, 22, 24, 26, 31, 32, 33, 35, 36, 37, 38, 40, 41, 42, 44, 45, 46),
+    *(47, 49, 51, 57, 58, 60, 61, 62, 63, 64, 66, 68, 69, 75, 76, 80, 81, 84, 88, 89, 90, 92, 94, 98, 101),
+)
 DRISHTI = PublicSet(
     key="drishti",
     title="Drishti-GS",
-    tuning=tuple(f"drishtiGS_{number:03}" for number in (2, 4, 8, 10, 12)),
-    test=tuple(f"drishtiGS_{number:03}" for number in (15, 16, 17, 18, 22)),
+    tuning=tuple(f"drishtiGS_{number:03}" for number in _DRISHTI_TRAINING),
+    test=tuple(f"drishtiGS_{number:03}" for number in range(1, 102) if number not in _DRISHTI_TRAINING),
+    held_out=15,
     locate=ByPath({"image": "/{name}", "disc": "/{name}_odsegsoftmap", "cup": "/{name}_cupsegsoftmap"}),
-    label_roles=("disc", "cup"),
-    read_labels=read_soft_maps,
+    label_roles=tuple(PARTS),
+    read_labels=read_disc_and_cup,
     credit="Sivaswamy et al. 2014",
     source="ask its makers at IIIT Hyderabad for it",
+    comparable=True,
 )
 
 DISC_CUP = DiscCup(
     name="disc-cup",
     label="disc_cup",
     outputs=2,
-    profiles=synthetic_only(
+    profiles=profiles_of(
         replace(
             WIDE_PATCHES,
             task="disc-cup",
@@ -150,6 +181,7 @@ DISC_CUP = DiscCup(
             new_photographs=2,
             dice_weight=0.5,
         ),
+        "deep",
         size=(288, 336),
         aperture_fill=(1.01, 1.05),
         field_deg=(28, 55),
@@ -159,9 +191,22 @@ DISC_CUP = DiscCup(
     wording=Wording(
         "Optic disc and cup benchmark",
         "The whole photograph goes in. Figures are means over images at the labels' resolution, with "
-        "threshold {threshold}. The ratio is the cup's height over the disc's, and its error is absolute.",
+        "threshold {threshold}. The ratio is the cup's height over the disc's. "
+        "Its error is absolute, and its correlation is Pearson's.",
         OUTLINE_LEGEND,
-        (ScoreTable({"disc_dice": "Disc Dice", "cup_dice": "Cup Dice", "ratio_error": "Ratio error"}),),
+        (
+            ScoreTable(
+                {
+                    "disc_dice": "Disc Dice",
+                    "cup_dice": "Cup Dice",
+                    "ratio_error": "Ratio error",
+                    "ratio_correlation": "Ratio correlation",
+                }
+            ),
+        ),
+        ("ratio_correlation", "cup_dice"),
     ),
+    figure_names=("cup_disc_ratio",),
     sets=(DRISHTI,),
+    own=OwnLabels("disc_cup", PARTS, read_disc_and_cup),
 )

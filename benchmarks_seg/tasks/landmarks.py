@@ -3,19 +3,21 @@
 The label and the answer have a row for each: x, y, and a disc radius or a confidence from 0 to 1.
 """
 
-import csv
-import io
+import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from statistics import mean
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy.special import expit
 
-from benchmarks_seg.data.cases import Case, Labels, Unlabelled, read_copies
-from benchmarks_seg.data.public import ByPath, PublicSet
+from benchmarks_seg.data import idrid
+from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
+from benchmarks_seg.data.names import word
+from benchmarks_seg.data.own import OwnLabels
+from benchmarks_seg.data.public import PublicSet
+from benchmarks_seg.data.tables import read_table
 from benchmarks_seg.drawing import (
     ANSWER_COLOUR,
     LABEL_COLOUR,
@@ -24,17 +26,20 @@ from benchmarks_seg.drawing import (
     draw_cross,
 )
 from benchmarks_seg.inputs import rescale_points, soft_mask
-from benchmarks_seg.recipes import THRESHOLD, WIDE_PATCHES, InferenceRecipe, synthetic_only
+from benchmarks_seg.recipes import THRESHOLD, WIDE_PATCHES, InferenceRecipe, profiles_of
 from benchmarks_seg.scoring.evaluation import Evaluation
 from benchmarks_seg.tasks.base import ScoreTable, Targets, Task, Truth, Wording
 from benchmarks_seg.tasks.prediction import Prediction
 from synth_fundus import Sample
 from synth_fundus.files.errors import InputError
-from synth_fundus.files.stored_file import DataFile
+from synth_fundus.files.field import field_diameter_px
 
-NAMES = ("disc", "fovea")
+WORDS = {"disc": word("dis[ck]|od|onh|papilla"), "fovea": "fovea|macula"}  # in the headings of a table
+NAMES = tuple(WORDS)
+AXES = ("x|col(umn)?", "y|row")
 MIN_CONFIDENCE = 0.2  # below this a landmark is taken to be hidden or outside the field
 IDRID_DISC_RADIUS_PX = 250  # the set gives none; this is about that of its tuning photographs
+DISC_RADIUS_OF_FIELD = 0.07  # for users' labels: that of an average eye in a field of 45°
 DISC_RADIUS_UM = 850  # of an average eye
 SPOT_SHARE_OF_FIELD = 0.03  # σ of the spot that the network learns to put on a landmark
 
@@ -64,6 +69,14 @@ class Landmarks(Task):
             record[f"{name}_confidence"] = round(confidence, 2)
         return record
 
+    def figures(self, found: Prediction) -> list[float | None]:
+        record = self.record(found)
+        return [
+            value
+            for name in NAMES
+            for value in (*(record[f"{name}_xy"] or [None] * 2), record[f"{name}_confidence"])
+        ]
+
     def label_of(self, sample: Sample) -> np.ndarray:
         radius = DISC_RADIUS_UM / sample.metadata["um_per_pixel"]
         return np.array([(*sample.disc_xy, radius), (*sample.fovea_xy, radius)])
@@ -73,8 +86,14 @@ class Landmarks(Task):
             _spot(point, SPOT_SHARE_OF_FIELD * recipe.field_px, shape)
             for point in rescale_points(case.labels.values[:, :2], case.fov.shape, shape)
         ]
-        values = np.rint(255 * np.dstack(spots)).astype(np.uint8)
-        return Targets(values, soft_mask(case.fov, shape), (shape[1] / 2, shape[0] / 2))
+        values = np.rint(255 * np.nan_to_num(np.dstack(spots))).astype(np.uint8)
+        return Targets(values, soft_mask(case.fov, shape), np.array([shape[::-1]]) / 2)
+
+    def read_answer(self, case: Unlabelled, read_probability: MapReader) -> np.ndarray:
+        """A landmark that was not found counts as the middle of the frame."""
+        points = _read_points(case)
+        middle = np.divide(case.fov.shape[::-1], 2)
+        return np.column_stack([np.where(np.isnan(points), middle, points), np.isfinite(points).all(axis=1)])
 
     def evaluate(self, pairs: Iterable[tuple[Truth, np.ndarray]], threshold: float = THRESHOLD) -> Evaluation:
         images: dict[str, dict[str, float]] = {}
@@ -96,7 +115,7 @@ class Landmarks(Task):
     def picture(self, photograph: np.ndarray, answer: np.ndarray, truth: Truth) -> np.ndarray:
         picture = photograph.copy()
         for rows, colour in ((truth.values, LABEL_COLOUR), (answer, ANSWER_COLOUR)):
-            for point in rescale_points(rows[:, :2], truth.shape, picture.shape):
+            for point in rescale_points(rows[np.isfinite(rows).all(axis=1), :2], truth.shape, picture.shape):
                 draw_cross(picture, point, colour)
         return picture
 
@@ -118,47 +137,64 @@ def _summit(heat: np.ndarray) -> np.ndarray:
     return np.array([np.average(columns, weights=mass), np.average(rows, weights=mass)])
 
 
+def read_centres(case: Unlabelled) -> Labels:
+    radius = DISC_RADIUS_OF_FIELD * field_diameter_px(case.fov)
+    points = _read_points(case)
+    if np.isnan(points).all() or np.nanmax(np.abs(points)) <= 1:
+        raise InputError(f"{case.files['label'][0].path} needs a centre for {case.name}, in pixels")
+    return Labels(np.column_stack([points, [radius] * len(NAMES)]))
+
+
+def _read_points(case: Unlabelled) -> np.ndarray:
+    """NaN for a landmark whose cells are empty. A table of one landmark may name it in its file's name."""
+    points: dict[str, list[float]] = {}
+    for table in map(read_table, case.files["label"]):
+        for name, words in WORDS.items():
+            in_title = (
+                re.search(words, table.file.stem.lower()) and table.column("|".join(WORDS.values())) is None
+            )
+            columns = [table.column(word(axis), "" if in_title else words) for axis in AXES]
+            if None not in columns:
+                point = table.numbers(case.name, cast(list[int], columns))
+                if not np.array_equal(points.setdefault(name, point), point, equal_nan=True):
+                    raise InputError(f"{table.file.path} and another table differ on {case.name}; keep one")
+    if missing := [name for name in NAMES if name not in points]:
+        raise InputError(
+            f"{case.files['label'][0].path} has no columns for the {missing[0]}; "
+            "head them image, disc_x, disc_y, fovea_x and fovea_y"
+        )
+    return np.array([points[name] for name in NAMES])
+
+
 def read_idrid_centres(case: Unlabelled) -> Labels:
-    points = [
-        read_copies(case.files[role], partial(_read_point, case.name, case.fov.shape)) for role in NAMES
-    ]
+    points = _read_points(
+        case._replace(files={"label": [file for role in NAMES for file in case.files[role]]})
+    )
+    if not np.all((points >= 0) & (points < case.fov.shape[::-1])):
+        raise InputError(f"IDRiD's tables need the x and y of {case.name} in its frame; use the originals")
     return Labels(np.column_stack([points, [IDRID_DISC_RADIUS_PX] * len(points)]))
 
 
-def _read_point(name: str, shape: tuple[int, ...], table: DataFile) -> np.ndarray:
-    with table.open() as stream:
-        rows = csv.reader(io.TextIOWrapper(stream, "utf-8-sig", newline=""))
-        points = [np.array(row[1:3], float) for row in rows if row and row[0].strip() == name]
-    if len(points) != 1 or len(points[0]) != 2 or not np.all((points[0] >= 0) & (points[0] < shape[::-1])):
-        raise InputError(f"{table.path} needs one row with the x and y of {name}; use the original")
-    return points[0]
-
-
+TUNED_ON = 20  # of its testing set, which shaped the generator
 IDRID = PublicSet(
     key="idrid",
     title="IDRiD",
-    tuning=tuple(f"IDRiD_{number:03}" for number in range(1, 21)),
-    test=tuple(f"IDRiD_{number:03}" for number in range(21, 41)),
-    # Its training set and its part on grading give the same names to other files.
-    locate=ByPath(
-        {
-            "image": "^(?!.*disease.grading).*testing.set/{name}",
-            "disc": "od_center_testing.set_markups",
-            "fovea": "fovea_center_testing.set_markups",
-        }
-    ),
+    tuning=idrid.TRAINING + idrid.TESTING[:TUNED_ON],
+    test=idrid.TESTING[TUNED_ON:],
+    held_out=10,
+    locate=idrid.WithTables({"disc": "od_center_{}.set_markups", "fovea": "fovea_center_{}.set_markups"}),
     label_roles=NAMES,
     read_labels=read_idrid_centres,
-    credit="Porwal et al. 2018",
-    source='download its part "C. Localization" from IEEE DataPort',
-    size=(2848, 4288),
+    credit=idrid.CREDIT,
+    source=idrid.source("C. Localization"),
+    size=idrid.SIZE,
 )
 
 LANDMARKS = Landmarks(
     name="landmarks",
     label="disc_xy",
     outputs=len(NAMES),
-    profiles=synthetic_only(
+    profiles=profiles_of(
         replace(
             WIDE_PATCHES,
             task="landmarks",
@@ -169,6 +205,7 @@ LANDMARKS = Landmarks(
             focus_share=1,
             new_photographs=2,
         ),
+        "deep",
         size=(224, 272),
         aperture_fill=(0.92, 1.1),
         disease_share=0.7,
@@ -189,6 +226,9 @@ LANDMARKS = Landmarks(
                 }
             ),
         ),
+        ("disc_error_px", "fovea_error_px"),
     ),
+    figure_names=tuple(f"{name}_{part}" for name in NAMES for part in ("x", "y", "confidence")),
     sets=(IDRID,),
+    own=OwnLabels(None, {}, read_centres),
 )

@@ -15,6 +15,7 @@ class Prediction:
     vessels: np.ndarray | None = field(default=None, repr=False)
     artery_vein: np.ndarray | None = field(default=None, repr=False)
     disc_cup: np.ndarray | None = field(default=None, repr=False)
+    lesions: np.ndarray | None = field(default=None, repr=False)
     disc_xy: tuple[float, float] | None = None  # also None if it was not found
     fovea_xy: tuple[float, float] | None = None
     confidence: dict[str, float] = field(default_factory=dict)  # by landmark

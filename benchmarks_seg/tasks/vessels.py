@@ -1,29 +1,47 @@
 """Which pixels are vessel. The label is bool H×W, and the answer is that probability."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from benchmarks_seg.data.cases import Case, Labels, Unlabelled
-from benchmarks_seg.data.public import ByEnding, PublicSet
+from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
+from benchmarks_seg.data.own import OwnLabels
+from benchmarks_seg.data.public import ByEnding, ByPath, PublicSet
 from benchmarks_seg.drawing import BLACK, BLUE, ORANGE, WHITE, draw_classes, outcome_map
-from benchmarks_seg.inputs import soft_mask
-from benchmarks_seg.recipes import THRESHOLD, Experiment, InferenceRecipe, Profile, TrainingRecipe
+from benchmarks_seg.inputs import network_input, soft_mask
+from benchmarks_seg.recipes import (
+    EXPERIMENTS,
+    THRESHOLD,
+    Experiment,
+    InferenceRecipe,
+    Profile,
+    TrainingRecipe,
+)
 from benchmarks_seg.scoring.evaluation import Evaluation
 from benchmarks_seg.scoring.pixels import Reference, evaluate
-from benchmarks_seg.tasks.base import ScoreTable, Targets, Task, Wording, probability_map
+from benchmarks_seg.tasks.base import ScoreTable, Targets, Task, Wording, probability_map, share_of_field
 from benchmarks_seg.tasks.prediction import Prediction
 from synth_fundus import Sample
 from synth_fundus.files.alignment import dark_lines
 from synth_fundus.files.errors import InputError
+from synth_fundus.files.field import field_diameter_px
 from synth_fundus.files.masks import IGNORED, read_mask
 
 MAX_VESSEL_SHARE = 0.5
+# A photograph of twice the network's scale gets a second, finer look. On tuning images, a larger zoom found
+# more of HRF's vessels, but lost those of CHASE_DB1, which its narrow field magnifies already.
+FINE_FROM, FINE_ZOOM = 2, 1.5
 OVERLAY_COLOUR = (0, 255, 255)
 
 
 class Vessels(Task):
+    def inputs(self, image: np.ndarray, fov: np.ndarray, recipe: InferenceRecipe) -> list[np.ndarray]:
+        zooms = (1, FINE_ZOOM) if field_diameter_px(fov) >= FINE_FROM * recipe.field_px else (1,)
+        scaled = (replace(recipe, field_px=round(zoom * recipe.field_px)) for zoom in zooms)
+        return [network_input(image, fov, each) for each in scaled]
+
     def answer(self, logits: np.ndarray, fov: np.ndarray) -> np.ndarray:
         probability = probability_map(logits[0], fov.shape)
         return np.multiply(probability, fov, out=probability)
@@ -34,6 +52,9 @@ class Vessels(Task):
     def draw(self, picture: np.ndarray, found: Prediction) -> None:
         draw_classes(picture, getattr(found, self.label), [OVERLAY_COLOUR])
 
+    def figures(self, found: Prediction) -> list[float | None]:
+        return [share_of_field(getattr(found, self.label), found)]
+
     def label_of(self, sample: Sample) -> np.ndarray:
         return sample.vessels > 0
 
@@ -42,6 +63,9 @@ class Vessels(Task):
         if not recipe.flatten:  # the field's dark rim then looks like a vessel, unless the loss counts it too
             counted = counted | ~case.fov
         return Targets(soft_mask(case.labels.values, shape), soft_mask(counted, shape))
+
+    def read_answer(self, case: Unlabelled, read_probability: MapReader) -> np.ndarray:
+        return case.read("label", read_probability, dark_lines)
 
     def truth(self, case: Case) -> Reference:
         return Reference(case.name, case.labels.values, case.fov, case.labels.ignored)
@@ -152,7 +176,55 @@ HRF = PublicSet(
     },
 )
 
-_EXPERIMENTS = (Experiment("real", 0), Experiment("synthetic", 32), Experiment("mixed", 16))
+FIVES = PublicSet(
+    key="fives",
+    title="FIVES",
+    tuning=(),
+    test=tuple(map(str, range(1, 201))),
+    locate=ByPath({"image": "/test/original/{name}_[adgn]", "label": "/test/ground.truth/{name}_[adgn]"}),
+    read_labels=read_vessels,
+    credit="Jin et al. 2022",
+    source="download it from figshare, and unpack it",
+    comparable=True,
+)
+_LES_AV_NUMBERS = (
+    12,
+    15,
+    33,
+    34,
+    37,
+    42,
+    49,
+    53,
+    90,
+    111,
+    119,
+    224,
+    240,
+    275,
+    279,
+    304,
+    318,
+    367,
+    370,
+    486,
+    529,
+    586,
+)
+LES_AV_FILES = {"image": "les.?av.*/images/{name}", "fov": "les.?av.*/masks/{name}_mask"}
+LES_AV = PublicSet(
+    key="les-av",
+    title="LES-AV",
+    tuning=(),
+    test=tuple(map(str, _LES_AV_NUMBERS)),
+    locate=ByPath(LES_AV_FILES | {"label": "/vessel-segmentations/{name}"}),
+    read_labels=read_vessels,
+    credit="Orlando et al. 2018",
+    source="download it from figshare",
+    ships_fov=True,
+    comparable=True,
+)
+
 # The paper gives neither its optimiser nor its loss nor its length of training. See docs/paper.md.
 _PAPER = Profile(
     TrainingRecipe(
@@ -183,8 +255,8 @@ VESSELS = Vessels(
     label="vessels",
     outputs=1,
     profiles={
-        "quick": Profile(TrainingRecipe(steps=400), _EXPERIMENTS),
-        "standard": Profile(TrainingRecipe(steps=2500), _EXPERIMENTS),
+        "quick": Profile(TrainingRecipe(steps=400), EXPERIMENTS),
+        "standard": Profile(TrainingRecipe(steps=2500), EXPERIMENTS),
         "paper": _PAPER,
     },
     wording=Wording(
@@ -198,8 +270,9 @@ VESSELS = Vessels(
             ScoreTable(_FIELD_COLUMNS, "inside the field of view"),
             ScoreTable(_FRAME_COLUMNS, "whole frame", "whole_frame"),
         ),
+        ("auc", "dice"),
     ),
-    sets=(DRIVE, STARE, CHASE, HRF),
-    training_set=DRIVE.key,
-    read_own_labels=read_vessels,
+    figure_names=("vessel_share",),
+    sets=(DRIVE, STARE, CHASE, HRF, FIVES, LES_AV),
+    own=OwnLabels("vessels", {}, read_vessels),
 )

@@ -51,8 +51,9 @@ def _cut_patch(lesson: Lesson, recipe: TrainingRecipe, random: np.random.Generat
 
 
 def _patch_centre(lesson: Lesson, recipe: TrainingRecipe, random: np.random.Generator) -> np.ndarray:
-    if lesson.targets.focus and random.random() < recipe.focus_share:
-        return np.rint(lesson.targets.focus + random.uniform(-1, 1, 2) * FOCUS_JITTER * recipe.patch_px)
+    foci = lesson.targets.foci
+    if foci is not None and random.random() < recipe.focus_share:
+        return np.rint(random.choice(foci) + random.uniform(-1, 1, 2) * FOCUS_JITTER * recipe.patch_px)
     field = np.atleast_3d(lesson.targets.weights)[..., -1]
     left, top, width, height = cv2.boundingRect(field)
     inset = min(recipe.patch_px // 4, width // 4, height // 4)

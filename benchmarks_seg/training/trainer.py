@@ -23,12 +23,16 @@ SAVE_EVERY_S = 15
 QUICKLY_SAVED_WEIGHTS = 3e6  # a larger network is saved less often, in proportion
 
 
-def train(batches: Batches, path: Path, device: torch.device) -> tuple[nn.Module, Progress]:
-    """Trains to the recipe's last step, going on from the checkpoint at `path` if there is one."""
+def train(
+    batches: Batches, path: Path, device: torch.device, start: nn.Module | None = None
+) -> tuple[nn.Module, Progress]:
+    """Trains to the recipe's last step, going on from the checkpoint at `path`, or else from any `start`."""
     recipe, experiment = batches.recipe, batches.experiment
     torch.backends.cudnn.deterministic = True
     torch.manual_seed(batches.seed)
     network = to_device(build_network(experiment.network, batches.task.outputs), device)
+    if start is not None:
+        network.load_state_dict(start.state_dict())
     optimizer = Optimizer(network, recipe)
     progress = Progress()
     if path.exists():

@@ -72,11 +72,17 @@ def read_probability(file: DataFile) -> Map:
     return Map(grey / np.float32(255 if peak <= 255 else 65535), picture.orientation, int(peak))
 
 
+def read_shades(file: DataFile) -> Map:
+    """H×W if the file is grey, and otherwise H×W×3."""
+    picture = decode(file)
+    return Map(_on_black(picture), picture.orientation)
+
+
 def read_colours(file: DataFile) -> Map:
     """bool H×W×3: whether red, green and blue are on."""
-    picture = decode(file)
-    pixels = np.atleast_3d(_on_black(picture))
-    return Map(np.broadcast_to(pixels > pixels.max() / 2, (*pixels.shape[:2], 3)), picture.orientation)
+    shades = read_shades(file)
+    pixels = np.atleast_3d(shades.values)
+    return shades._replace(values=np.broadcast_to(pixels > pixels.max() / 2, (*pixels.shape[:2], 3)))
 
 
 def _marks_ignored(indices: np.ndarray) -> bool:

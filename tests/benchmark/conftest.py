@@ -13,8 +13,8 @@ from click.testing import CliRunner
 from PIL import Image
 
 from benchmarks_seg.cli import main
+from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.tasks import vessels as sets
-from benchmarks_seg.tasks.landmarks import IDRID
 
 SIZE = (104, 112)
 
@@ -73,7 +73,7 @@ class Drawn:
 
 @pytest.fixture
 def drawn(monkeypatch):
-    for public in (*sets.VESSELS.sets, IDRID):
+    for public in (public for task in TASKS.values() for public in task.sets if public.size):
         monkeypatch.setitem(vars(public), "size", SIZE)
     return Drawn()
 

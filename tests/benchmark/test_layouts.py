@@ -5,7 +5,6 @@ import pytest
 import skimage.data
 from PIL import Image
 
-from benchmarks_seg.runs.plan import own_cases
 from benchmarks_seg.tasks import vessels as sets
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.field import derive_fov
@@ -15,7 +14,7 @@ PUBLIC_SETS = {public.key: public for public in sets.VESSELS.sets}
 
 
 def own_set(folder):
-    return own_cases(sets.VESSELS, folder)
+    return sets.VESSELS.own_cases(folder)
 
 
 def load(root, key="drive", split="test"):

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks_seg.runs.plan import own_cases
 from benchmarks_seg.runs.score import score_folder
 from benchmarks_seg.tasks.vessels import VESSELS
 from synth_fundus import generate
@@ -16,12 +15,12 @@ from synth_fundus.files.errors import InputError
 
 
 def load(folder):
-    return {name: load() for name, load in own_cases(VESSELS, folder).loaders.items()}
+    return {name: load() for name, load in VESSELS.own_cases(folder).loaders.items()}
 
 
 def scores(drawn, tmp_path, prediction, name="a.png"):
     drawn.save(tmp_path / "found" / name, prediction)
-    return score_folder(VESSELS, tmp_path / "found", own_cases(VESSELS, drawn.own(tmp_path / "own", ["a"])))
+    return score_folder(VESSELS, tmp_path / "found", VESSELS.own_cases(drawn.own(tmp_path / "own", ["a"])))
 
 
 @pytest.mark.parametrize(
@@ -62,7 +61,7 @@ def test_our_exports_are_labelled_folders(run, tmp_path, format):
 
 def test_a_label_without_a_photograph_is_mentioned(drawn, tmp_path):
     (drawn.own(tmp_path, ["a", "b"]) / "images/b.png").unlink()
-    assert "b.png" in own_cases(VESSELS, tmp_path).notes[0]
+    assert "b.png" in VESSELS.own_cases(tmp_path).notes[0]
 
 
 @pytest.mark.parametrize("palette", [None, [0, 0, 0, 128, 0, 0, *[9] * 759, 224, 224, 192]])
@@ -76,9 +75,9 @@ def test_255_beside_0_and_1_is_left_out(drawn, tmp_path, palette):
     picture.save(drawn.own(tmp_path / "own", ["a"]) / "labels/a.png")
     drawn.save(tmp_path / "found/a.png", wrong)
     (case,) = load(tmp_path / "own").values()
-    found = score_folder(VESSELS, tmp_path / "found", own_cases(VESSELS, tmp_path / "own"))
+    found = score_folder(VESSELS, tmp_path / "found", VESSELS.own_cases(tmp_path / "own"))
     assert (found["dice"], found["whole_frame"]["acc"], found["pixels"]) == (1, 1, case.fov.sum() - 400)
-    weights = VESSELS.targets(case, label.shape, None).weights
+    weights = VESSELS.targets(case, label.shape, VESSELS.profiles["quick"].recipe).weights
     assert np.array_equal(weights > 0, case.fov & (label != 255))
 
 
@@ -167,5 +166,5 @@ def test_a_mask_that_fits_a_rotated_photograph_neither_way_is_refused(drawn, tmp
 def test_a_white_surround_is_outside_the_field(drawn, tmp_path):
     image, _, fov = drawn.eye("a")
     drawn.save(drawn.own(tmp_path, ["a"]) / "images/a.png", image | ~fov[..., None])
-    found = score_folder(VESSELS, tmp_path / "labels", own_cases(VESSELS, tmp_path))
+    found = score_folder(VESSELS, tmp_path / "labels", VESSELS.own_cases(tmp_path))
     assert found["pixels"] == pytest.approx(np.count_nonzero(fov), rel=0.02)

@@ -1,4 +1,6 @@
+import csv
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,10 +14,10 @@ from PIL import Image
 import benchmarks_seg
 import synth_fundus
 from benchmarks_seg.data import synthetic
+from benchmarks_seg.data.cases import Case, Labels
 from benchmarks_seg.inputs import network_input
-from benchmarks_seg.model.weights import SHIPPED, load_network
-from benchmarks_seg.networks.checkpoint import Checkpoint
-from benchmarks_seg.networks.inference import logit_maps
+from benchmarks_seg.model.trained import load_trained
+from benchmarks_seg.model.weights import SHIPPED, load_network, shipped
 from benchmarks_seg.runs import retrain
 from benchmarks_seg.tasks import TASKS
 from synth_fundus.files.errors import InputError
@@ -23,7 +25,7 @@ from synth_fundus.files.finding import pictures_under
 
 VESSELS_ONLY = "--task", "vessels"
 # When the generator changes, retrain the shipped networks and measure their figures again.
-TRAINED_ON_GENERATOR = 2
+TRAINED_ON_GENERATOR = dict.fromkeys(TASKS, 2) | {"lesions": 3}
 
 
 @pytest.fixture(scope="module")
@@ -119,6 +121,20 @@ def test_a_large_photograph_is_worked_on_at_a_smaller_size(eye, monkeypatch):
     assert found.disc_xy == pytest.approx(plain.disc_xy, abs=1.5)
 
 
+def test_a_large_photograph_keeps_more_of_its_fine_vessels(monkeypatch):
+    eye = synth_fundus.generate(split="test", size=(400, 1200), aperture_fill=1.7, field_deg=60, blur_um=5)
+    task, fov = TASKS["vessels"], eye.fov > 0
+    truth = task.truth(Case("", None, fov, Labels(eye.vessels > 0)))
+
+    def thin_recall():
+        found = benchmarks_seg.predict(eye.image, "vessels").probabilities["vessels"]
+        return task.evaluate([(truth, found)]).scores["thin_recall"]
+
+    finer = thin_recall()
+    monkeypatch.setattr("benchmarks_seg.tasks.vessels.FINE_FROM", 9)
+    assert finer > thin_recall() + 0.02
+
+
 def test_every_file_of_a_folder_is_done_or_mentioned(eye, cli, drawn, tmp_path):
     photos, long = tmp_path / "photos", "é" * 125
     for name in ("a.webp", "b.jfif", f"{long}.png", ".hidden.png", "sub/c.jp2"):
@@ -141,9 +157,9 @@ def test_shipped_networks_segment_real_tuning_eyes(real_data):
     files = pictures_under(real_data)
     for task, key, least in (("vessels", "dice", 0.77), ("artery-vein", "balanced_accuracy", 0.84)):
         task = TASKS[task]
-        network, recipe = load_network(task.name, SHIPPED)
+        network = load_network(shipped(task.name))
         cases = [load() for load in task.sets[0].cases(files, "tuning", ["36", "37", "38"]).loaders.values()]
-        logits = [logit_maps(network, network_input(case.image, case.fov, recipe), recipe) for case in cases]
+        logits = [network.logits(network_input(case.image, case.fov, network.recipe)) for case in cases]
         pairs = [
             (task.truth(case), task.answer(each, case.fov)) for case, each in zip(cases, logits, strict=True)
         ]
@@ -213,19 +229,45 @@ def test_no_file_is_replaced_and_a_repeat_adds_none(eye, cli, drawn, tmp_path):
     assert contents(tmp_path) == after
 
 
-def test_importing_the_package_does_not_import_torch():
-    check = "import sys, benchmarks_seg.cli; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+def test_predict_needs_nothing_of_the_benchmark_extra(eye, drawn, tmp_path):
+    drawn.save(tmp_path / "eye.png", strip(eye, 200))
+    absent = ["torch", "albumentations", "onnx", "safetensors", "skimage", "matplotlib", "rich", "pooch"]
+    script = (
+        f"import sys; sys.modules.update(dict.fromkeys({absent})); import benchmarks_seg.cli as c; c.main()"
+    )
+    subprocess.run(
+        [sys.executable, "-c", script, "predict", tmp_path / "eye.png", "--out", tmp_path], check=True
+    )
+    assert (tmp_path / "lesions/eye.png").exists()
+
+
+def test_the_table_has_a_row_a_photograph_and_keeps_names_as_text(eye, cli, drawn, tmp_path):
+    out, names = tmp_path / "out", ['=1+1,"é"', "b"]
+    for name in names:
+        drawn.save(tmp_path / f"{name}.png", eye.image)
+        cli("predict", tmp_path / f"{name}.png", "--out", out, "--task", "landmarks")
+    first, second = csv.DictReader((out / "predictions.csv").read_text("utf-8-sig").splitlines())
+    assert (first["name"], second["name"], second["width"], second["vessel_share"]) == (
+        "'" + names[0],
+        "b",
+        "565",
+        "",
+    )
+    assert float(second["fovea_x"]) == json.loads((out / "landmarks/b.json").read_text())["fovea_xy"][0]
+    (out / "predictions.csv").write_text("mine")
+    cli("predict", tmp_path / "b.png", "--out", out, "--task", "landmarks")
+    assert (out / "predictions.csv").read_text() == "mine"
+    assert len((out / "predictions-2.csv").read_bytes().splitlines()) == 2
 
 
 def test_shipped_weights_are_small_and_saw_only_synthetic_eyes():
-    paths = list(SHIPPED.glob("*.safetensors"))
-    assert sum(path.stat().st_size for path in paths) < 4_000_000
-    checkpoints = [Checkpoint.load(path) for path in paths]
-    assert {each.recipe.task for each in checkpoints} == set(TASKS)
-    assert {each.synthetic_data["preset"] for each in checkpoints} == {"realistic"}
-    assert {each.synthetic_data["generator_version"] for each in checkpoints} == {TRAINED_ON_GENERATOR}
-    assert f"generator version {TRAINED_ON_GENERATOR}" in (SHIPPED / "README.md").read_text()
+    paths = list(SHIPPED.glob("*.onnx"))
+    assert sum(path.stat().st_size for path in paths) < 4_200_000
+    seen = {each.recipe.task: each.synthetic_data for each, _ in map(load_trained, paths)}
+    assert {each["preset"] for each in seen.values()} == {"realistic"}
+    assert {task: each["generator_version"] for task, each in seen.items()} == TRAINED_ON_GENERATOR
+    for task, generator in TRAINED_ON_GENERATOR.items():
+        assert re.search(rf"`{task}.onnx` .* \| {generator} \|\n", (SHIPPED / "README.md").read_text())
 
 
 def test_retraining_reuses_finished_runs(eye, cli, refusal, drawn, tmp_path, monkeypatch):
@@ -238,13 +280,12 @@ def test_retraining_reuses_finished_runs(eye, cli, refusal, drawn, tmp_path, mon
     command = "retrain", "--runs", tmp_path, "--profile", "quick"
     assert "Training synthetic" in cli(*command).stderr
     first = contents(tmp_path)
+    monkeypatch.setattr(retrain, "export", lambda *_: None)  # which is slow
     assert "Training" not in cli(*command).stderr
     assert contents(tmp_path) == first
 
     own = benchmarks_seg.predict(eye.image, "landmarks", tmp_path / "weights")
     assert own.confidence != benchmarks_seg.predict(eye.image, "landmarks").confidence
-    assert "vessels.safetensors is missing" in refusal(
-        "predict", "a.png", "--out", tmp_path, "--weights", tmp_path / "weights"
-    )
+    assert "holds no network" in refusal("predict", "a.png", "--out", tmp_path, "--weights", tmp_path)
     monkeypatch.setattr(synth_fundus, "GENERATOR_VERSION", 0)
     assert "with synthetic_data.generator_version" in refusal(*command)

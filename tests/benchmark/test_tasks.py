@@ -24,21 +24,21 @@ def data(drawn, tmp_path):
     root = tmp_path / "data"
     kinds = np.zeros((104, 112, 3), np.uint8)
     kinds[50:55, 20:80] = np.array([(250, 0, 9), (0, 0, 255), (0, 0, 200), (0, 255, 0), (255,) * 3])[:, None]
-    for name, folder in (("21", "training"), ("01", "test")):
+    for name, folder in (("40", "training"), ("01", "test")):
         drawn.files(root, [name], f"DRIVE/{folder}/images/{{}}_{folder}.tif")
         drawn.save(root / f"RITE/{folder}/av/{name}_{folder}.png", kinds)
     drawn.files(root, ["01_h"], "HRF/images/{}.jpg")
     drawn.save(root / "HRF_AV_GT/01_h_AVmanual.png", kinds)
-    for name in ("drishtiGS_002", "drishtiGS_022"):
+    for name in ("drishtiGS_101", "drishtiGS_001"):
         drawn.files(root, [name], "Drishti-GS/Training/Images/{}.png")
         for part, side in (("OD", 20), ("cup", 10)):
             soft = np.zeros((104, 112), np.uint8)
             soft[30:70, 30:70], soft[40 : 40 + side, 40 : 40 + side] = 128, 191
             drawn.save(root / f"Drishti-GS/Training/GT/{name}/SoftMap/{name}_{part}segSoftmap.png", soft)
-    drawn.files(root, ["IDRiD_001", "IDRiD_021"], IDRID + "/1. Original Images/b. Testing Set/{}.jpg")
-    drawn.save(root / IDRID / "1. Original Images/a. Training Set/IDRiD_001.jpg", drawn.eye("other")[0])
+    drawn.files(root, ["IDRiD_020", "IDRiD_021"], IDRID + "/1. Original Images/b. Testing Set/{}.jpg")
+    drawn.save(root / IDRID / "1. Original Images/a. Training Set/IDRiD_020.jpg", drawn.eye("other")[0])
     for table, x in ((DISC_TABLE, 80), (FOVEA_TABLE, 50)):
-        rows = ["Image No,X- Coordinate,Y - Coordinate", f"IDRiD_001,{x},40", f"IDRiD_021,{x},60", ",,", ""]
+        rows = ["Image No,X- Coordinate,Y - Coordinate", f"IDRiD_020,{x},40", f"IDRiD_021,{x},60", ",,", ""]
         (root / table).parent.mkdir(parents=True)
         (root / table).write_bytes(",,,\r\n".join(rows).encode())
     return root
@@ -51,9 +51,9 @@ def cases(data, task, tuning=True):
 
 def test_only_clear_arteries_and_veins_are_labelled(data):
     found = cases(data, "artery-vein")
-    assert list(found) == ["21", "01_h"]
+    assert list(found) == ["40", "01_h"]
     for case in found.values():
-        assert case.labels.values[49:56, 30].tolist() == [0, 1, 2, 2, 0, 0, 0]
+        assert case.labels.values[49:56, 30].tolist() == [0, 1, 2, 2, 3, 3, 0]
     plan = make_plan(Options(data / "out", data, task="artery-vein"))
     assert [scored.title for scored in plan.scored] == [
         "RITE (1 of 20 test images)",
@@ -63,18 +63,18 @@ def test_only_clear_arteries_and_veins_are_labelled(data):
 
 def test_disc_and_cup_are_where_three_of_four_experts_agree(data):
     (case,) = cases(data, "disc-cup").values()
-    assert (case.name, np.bincount(case.labels.values.ravel())[1:].tolist()) == ("drishtiGS_002", [300, 100])
+    assert (case.name, np.bincount(case.labels.values.ravel())[1:].tolist()) == ("drishtiGS_101", [300, 100])
 
 
 def test_landmarks_come_from_the_testing_set(data, drawn):
     (case,) = cases(data, "landmarks").values()
     assert case.labels.values[:, :2].tolist() == [[80, 40], [50, 40]]
-    assert cv2.absdiff(case.image, drawn.eye("IDRiD_001")[0]).mean() < 5
-    (data / FOVEA_TABLE).write_text("IDRiD_001,,\n")
-    with pytest.raises(InputError, match="csv is cut off"):
+    assert cv2.absdiff(case.image, drawn.eye("IDRiD_020")[0]).mean() < 5
+    (data / FOVEA_TABLE).write_text("IDRiD_020,,\n")
+    with pytest.raises(InputError, match="has no columns for the fovea"):
         cases(data, "landmarks")
-    (data / FOVEA_TABLE).write_text("IDRiD_001,500,5\n")
-    with pytest.raises(InputError, match="x and y of IDRiD_001"):
+    (data / FOVEA_TABLE).write_text("Image,X,Y\nIDRiD_020,500,5\n")
+    with pytest.raises(InputError, match="x and y of IDRiD_020"):
         cases(data, "landmarks")
 
 
@@ -143,7 +143,7 @@ def test_upright_patches_keep_the_fovea_beside_the_disc():
     synthetic = SyntheticCases(TASKS["landmarks"].label_of, settings=settings)
     _, targets, _ = (
         part.numpy()
-        for part in next(iter(Batches([], synthetic, profile.experiments[0], profile.recipe).loader()))
+        for part in next(iter(Batches([], synthetic, profile.experiments[1], profile.recipe).loader()))
     )
     assert len(targets) == profile.recipe.batch_size
     for spots in targets:
@@ -156,16 +156,17 @@ def test_upright_patches_keep_the_fovea_beside_the_disc():
     ("task", "title", "key"),
     [
         ("artery-vein", "RITE (1 of 20 test images)", "balanced_accuracy"),
-        ("disc-cup", "Drishti-GS (1 of 5 test images)", "disc_dice"),
-        ("landmarks", "IDRiD (1 of 20 test images)", "fovea_within_radius"),
+        ("disc-cup", "Drishti-GS (1 of 51 test images)", "disc_dice"),
+        ("landmarks", "IDRiD (1 of 83 test images)", "fovea_within_radius"),
     ],
 )
 def test_run_trains_and_reports_each_task(task, title, key, data, cli, tmp_path):
     out = tmp_path / "out"
-    printed = cli("run", "--task", task, "--data", data, "--out", out, "--steps", 1).stdout
+    options = "--out", out, "--steps", 1, "--batch-size", 2, "--experiments", "real,mixed"
+    printed = cli("run", "--task", task, "--data", data, *options).stdout
     results = json.loads((out / "results.json").read_text())
-    assert (list(results["experiments"]), results["settings"]["training_data"]) == (["synthetic"], None)
-    scores, *_ = results["experiments"]["synthetic"]["runs"][0]["scores"].values()
+    assert len(results["settings"]["training_data"]["images"]) == 1
+    scores, *_ = results["experiments"]["mixed"]["runs"][0]["scores"].values()
     for report in (printed, (out / "results.md").read_text(), (out / "report.html").read_text()):
         assert title in report
         assert f"{scores[key]:.4f}" in report
@@ -179,9 +180,45 @@ def test_a_task_without_its_set_scores_synthetic_eyes_and_says_so(tmp_path):
     assert "Drishti-GS's test images" in plan.notes[0]
 
 
-def test_options_of_the_vessel_task_are_refused_for_the_others(refusal, tmp_path):
+def test_what_a_task_lacks_is_refused(refusal, tmp_path):
     command = "run", "--task", "landmarks", "--out", tmp_path / "out"
     assert "choose from quick, standard" in refusal(*command, "--profile", "paper")
-    assert "choose from synthetic" in refusal(*command, "--experiments", "mixed")
-    assert "leave out --train-on" in refusal(*command, "--train-on", tmp_path)
+    assert "needs real photographs" in refusal(*command, "--experiments", "mixed")
+    assert "in a CSV file" in refusal(*command, "--train-on", tmp_path)
     assert "no labelled photographs of IDRiD" in refusal(*command, "--data", tmp_path)
+
+
+def test_the_ratios_correlation_exposes_a_cup_that_is_only_the_disc_shrunk():
+    def eye(cup):
+        return np.pad(np.pad(np.full((cup, 9), 2), ((0, 40 - cup), (1, 1)), constant_values=1), 2)
+
+    def correlation(found):
+        truths = [Truth(str(cup), eye(cup), ()) for cup in (24, 28, 32)]
+        answers = [np.array([eye(cup) > 0, eye(cup) > 1]) for cup in found]
+        return TASKS["disc-cup"].evaluate(zip(truths, answers, strict=True)).scores["ratio_correlation"]
+
+    assert [correlation(found) for found in ((28, 28, 28), (14, 16, 18))] == pytest.approx([0, 1])
+
+
+def test_the_whole_of_idrid_keeps_its_splits_apart(data, drawn):
+    for table in (DISC_TABLE, FOVEA_TABLE):
+        (data / table.replace("Testing", "Training")).write_text("Image No,X,Y\nIDRiD_020,7,8\n")
+    plan = make_plan(Options(data / "out", data, task="landmarks"))
+    centres = {name: load().labels.values[0, :2].tolist() for name, load in plan.training.loaders.items()}
+    assert centres == {"training/IDRiD_020": [7, 8], "IDRiD_020": [80, 40]}
+
+
+def test_fives_and_les_av_are_read_in_their_published_layouts(drawn, tmp_path):
+    for split in ("train", "test"):
+        drawn.files(tmp_path / "FIVES" / split, ["1_A", "51_D"], "Original/{}.png", "Ground truth/{}.png")
+    drawn.files(
+        tmp_path / "LES-AV", ["12"], "images/{}.png", "vessel-segmentations/{}.png", "masks/{}_mask.gif"
+    )
+    drawn.save(
+        tmp_path / "LES-AV/arteries-and-veins/12.png",
+        np.resize(np.uint8([255, 0, 0, 0, 0, 255]), (104, 112, 3)),
+    )
+    found = cases(tmp_path, "vessels", tuning=False)
+    assert list(found) == ["1", "51", "12"]
+    assert np.array_equal(found["51"].labels.values, drawn.eye("51_D")[1] > 0)
+    assert cases(tmp_path, "artery-vein", tuning=False)["12"].labels.values[0, :2].tolist() == [1, 2]

@@ -9,9 +9,9 @@ from benchmarks_seg.data.cases import Case, Labels
 from benchmarks_seg.data.synthetic import SyntheticCases
 from benchmarks_seg.formats import CHECKPOINT
 from benchmarks_seg.inputs import NEUTRAL, network_input
+from benchmarks_seg.model.trained import runnable
 from benchmarks_seg.networks.architectures import count_parameters
 from benchmarks_seg.networks.checkpoint import Checkpoint, Progress
-from benchmarks_seg.networks.inference import logit_maps
 from benchmarks_seg.recipes import Experiment, TrainingRecipe
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.training import trainer
@@ -134,7 +134,8 @@ def test_default_network_learns_to_find_vessels(case, small_batches, drawn, tmp_
     network, _ = trainer.train(batches, tmp_path / "network", CPU)
     image, vessels, fov = (pixels.repeat(2, axis=0).repeat(2, axis=1) for pixels in drawn.eye("unseen"))
     marked = (
-        VESSELS.answer(logit_maps(network, network_input(image, fov > 0, recipe), recipe), fov > 0) >= 0.5
+        VESSELS.answer(runnable(network, recipe).logits(network_input(image, fov > 0, recipe)), fov > 0)
+        >= 0.5
     )
     assert 2 * np.sum(marked & (vessels > 0)) / (marked.sum() + np.sum(vessels > 0)) > 0.8
     assert not marked[fov == 0].any()
