@@ -18,6 +18,7 @@ def load_onnx(path: Path, content: bytes | None = None) -> Network:
     options = onnxruntime.SessionOptions()
     # Each network has threads of its own. Spinning, they slow the next one, and any other busy process.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_cpu_mem_arena = False  # or each would keep its largest buffers
     try:
         session = onnxruntime.InferenceSession(
             content or path.read_bytes(), options, ["CPUExecutionProvider"]
