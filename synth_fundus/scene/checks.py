@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from ..settings.checks import MAX_INTEGER, SettingError, check_integer, refusal
+from ..settings.checks import MAX_INTEGER, SettingError, check_integer, is_number_within, refusal
 
 Part = TypeVar("Part", bound=tuple)
 
@@ -26,8 +26,7 @@ def checked(name: str, part: Any, kind: type[Part]) -> Part:
 def check_number(name: str, value: Any, low: float, high: float) -> float:
     if getattr(value, "ndim", None) == 0:  # one element of an array or a tensor
         value = value.item()
-    is_number = isinstance(value, float | int) and not isinstance(value, bool)
-    if not (is_number and low <= value <= high):
+    if not is_number_within(value, low, high):
         raise refusal(name, f"a number from {low:g} to {high:g}", value)
     return float(value)
 

@@ -42,6 +42,11 @@ def check_integer(name: str, value: Any, low: int = 0, high: int = MAX_INTEGER) 
     raise refusal(name, f"an integer from {low} to {'2**63 - 1' if high == MAX_INTEGER else high}", value)
 
 
+def is_number_within(value: Any, low: float, high: float) -> bool:
+    is_number = isinstance(value, float | int | np.floating | np.integer) and not isinstance(value, bool)
+    return bool(is_number and low <= value <= high)
+
+
 def as_pair(name: str, value: Any, wanted: str) -> tuple[Any, Any]:
     value = value.tolist() if isinstance(value, np.ndarray) else value
     if not isinstance(value, tuple | list):

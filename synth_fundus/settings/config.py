@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-import numpy as np
-
-from .checks import SettingError, as_pair, check_choice, check_integer, check_names, refusal
+from .checks import SettingError, as_pair, check_choice, check_integer, check_names, is_number_within, refusal
 from .disc_model import check_disc_model
 from .presets import PRESETS
 
@@ -167,11 +165,7 @@ def _check_whole_range(name: str, value: object, limits: tuple[int, int]) -> tup
 def _check_range(name: str, value: object, limits: Range) -> Range:
     low, high = as_pair(name, value, "a number or a (low, high) pair")
     for end in (low, high):
-        if (
-            isinstance(end, bool)
-            or not isinstance(end, float | int | np.floating | np.integer)
-            or not limits[0] <= end <= limits[1]
-        ):
+        if not is_number_within(end, *limits):
             raise refusal(name, f"a number or a (low, high) pair from {limits[0]} to {limits[1]}", value)
     if low > high:
         raise SettingError(f"{name} has a reversed range ({low}, {high}): put the lower end first")

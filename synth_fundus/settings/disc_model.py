@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .checks import refusal
+from .checks import is_number_within, refusal
 
 _PLATEAU = {"z": (0, 400), "a": (0.002, 1), "sigma": (2, 30)}
 _CONE = {"k": (0, 255), "sigma_k": (1, 20)}
@@ -25,10 +25,6 @@ def check_disc_model(name: str, value: Any) -> tuple[float, ...] | None:
     if not isinstance(value, tuple | list) or len(value) != len(DISC_MODEL_LIMITS):
         raise refusal(name, f"a fit from fit_disc, or its {len(DISC_MODEL_LIMITS)} parameters", value)
     for number, (parameter, (low, high)) in zip(value, DISC_MODEL_LIMITS.items(), strict=True):
-        if (
-            isinstance(number, bool)
-            or not isinstance(number, float | int | np.floating | np.integer)
-            or not low <= number <= high
-        ):
+        if not is_number_within(number, low, high):
             raise refusal(f"{parameter} of {name}", f"a number from {low} to {high}", number)
     return tuple(map(float, value))
