@@ -9,7 +9,7 @@ from torch import nn
 
 from benchmarks_seg.formats import RUN
 from benchmarks_seg.model.trained import load_trained
-from benchmarks_seg.model.weights import SHIPPED, network_files
+from benchmarks_seg.model.weights import SHIPPED, network_files, shipped
 from benchmarks_seg.networks.checkpoint import Checkpoint
 from benchmarks_seg.recipes import FINE_TUNING_RATE_SHARE, FINE_TUNING_STEPS, TrainingRecipe
 from synth_fundus.files.errors import InputError
@@ -31,16 +31,15 @@ class Start:
 
 
 def load_start(name: str, task: str) -> Start:
-    for path in network_files(SHIPPED if name == SHIPPED_NAME else Path(name)):
-        if path.parent != SHIPPED or path.stem == task:
-            checkpoint, network = load_trained(path)
-            if checkpoint.recipe.task == task:
-                record = {
-                    "network": SHIPPED_NAME if path.parent == SHIPPED else path.name,
-                    "sha256": hashlib.sha256(path.read_bytes()).hexdigest(),
-                    "synthetic_only": bool(checkpoint.synthetic_data) or _saw_no_real_eye(path),
-                }
-                return Start(checkpoint, network, record)
+    for path in [shipped(task)] if name == SHIPPED_NAME else network_files(Path(name)):
+        checkpoint, network = load_trained(path)
+        if checkpoint.recipe.task == task:
+            record = {
+                "network": SHIPPED_NAME if path.parent == SHIPPED else path.name,
+                "sha256": hashlib.sha256(path.read_bytes()).hexdigest(),
+                "synthetic_only": bool(checkpoint.synthetic_data) or _saw_no_real_eye(path),
+            }
+            return Start(checkpoint, network, record)
     raise InputError(f"{name} holds no network for the task {task}; check --task and --init")
 
 
