@@ -171,6 +171,8 @@ EFFECTS = {
     "tone_contrast": (0, 1, lambda s: level(s, RED) / level(s, BLUE)),
     "jpeg_share": (0, 1, blockiness, {"jpeg_quality": 40}),
     "jpeg_quality": (95, 30, blockiness, {"jpeg_share": 1}),
+    "tracer_width": (0.8, 1.3, lambda s: s.vessels.sum(), {"label_style": "traced"}),
+    "tracer_detail": (0.2, 1, lambda s: s.vessels.sum(), {"label_style": "traced", "noise_levels": 2}),
 }
 
 

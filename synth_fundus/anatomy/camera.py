@@ -70,17 +70,26 @@ def draw_camera(config: Config, drawn: dict[str, float], stream: Stream) -> Came
     artefacts = [name for name in ARTEFACTS if chances.chance(drawn.get("artefact_share", 0))]
     if not instrument.branch("jpeg").chance(drawn["jpeg_share"]):
         drawn["jpeg_quality"] = 0.0
-    tracing = shot.branch("tracing")
     return Camera(
         gaze=gaze,
         framing=_draw_framing(drawn, instrument.branch("framing")),
         lighting=_draw_lighting(drawn, artefacts, shot.branch("lighting")),
         optics=_draw_optics(drawn, artefacts, instrument.branch("optics"), shot.branch("focus")),
         sensor=_draw_sensor(drawn, instrument.branch("sensor"), shot.branch("noise").key()),
-        tracer=TracerHabits(tracing.play(TRACER_HABIT_PX), tracing.uniform(0, LOOSEST_FOV), tracing.key()),
+        tracer=_draw_tracer(drawn, shot.branch("tracing")),
         size=config.size,
         label_style=config.label_style,
         dust=dust(shot.branch("dust")) if "dust" in artefacts else Spots(),
+    )
+
+
+def _draw_tracer(drawn: Mapping[str, float], stream: Stream) -> TracerHabits:
+    return TracerHabits(
+        widening_px=stream.play(TRACER_HABIT_PX),
+        fov_margin=stream.uniform(0, LOOSEST_FOV),
+        key=stream.key(),
+        width=drawn["tracer_width"],
+        detail=drawn["tracer_detail"],
     )
 
 

@@ -45,8 +45,9 @@ def vessels(photograph: Photograph) -> np.ndarray:
 def visible_nodes(photograph: Photograph) -> np.ndarray:
     """Nodes that stand out from the noise, and all that lie upstream of one."""
     nodes, parent, _ = photograph.vessels
-    visible = np.zeros(len(nodes), np.bool_)
-    _find_visible(nodes, parent, photograph.rules.least_clarity, visible)
+    visible, camera = np.zeros(len(nodes), np.bool_), photograph.scene.camera
+    detail = camera.tracer.detail if camera.label_style == "traced" else 1.0
+    _find_visible(nodes, parent, photograph.rules.least_clarity / detail, visible)
     return visible
 
 
@@ -84,7 +85,7 @@ def _trace(points: np.ndarray, tracer: TracerHabits, rules: VesselRules, apertur
         clear = smoothstep((point[CLARITY] - FAINT) / (CLEAR - FAINT))
         widening = lerp(rules.faint_widening_px, rules.clear_widening_px, clear) + tracer.widening_px
         wobble = noise(tracer.key + TracerNoise.WIDTH, WIDTH_WOBBLE_RATE * u, WIDTH_WOBBLE_RATE * v)
-        point[RADIUS] += scale * (widening + WIDTH_WOBBLE_PX * wobble)
+        point[RADIUS] = tracer.width * (point[RADIUS] + scale * (widening + WIDTH_WOBBLE_PX * wobble))
 
 
 @kernel

@@ -95,6 +95,8 @@ class TracerHabits(NamedTuple):
     widening_px: Signed  # of a vessel's radius, against the usual, at DRIVE's scale
     fov_margin: Annotated[float, 0, 0.05]  # in aperture radii: real masks take in a few dark pixels
     key: Key
+    width: Annotated[float, 0.5, 2] = 1.0  # these two are against the usual
+    detail: Annotated[float, 0.1, 2] = 1.0  # the higher, the fainter the vessels that are followed
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -98,6 +98,8 @@ class Config:
     tone_contrast: Range = _ranged((0, 0.3), (-0.5, 1), "S-bend of the tone curve; 0 is straight")
     jpeg_share: Range = _ranged((0.5, 0.5), (0, 1), "Chance that a photograph has been through JPEG")
     jpeg_quality: Range = _ranged((82, 98), (10, 100), "Quality of that JPEG")
+    tracer_width: Range = _ranged((1, 1), (0.5, 2), "Width of traced vessel labels, relative")
+    tracer_detail: Range = _ranged((1, 1), (0.1, 2), "How faint a vessel the traced labels follow, relative")
 
     disc_model: tuple[float, ...] | None = field(
         default=None,
