@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks_seg.data.cases import CaseSet, LabelReader, load_case
-from benchmarks_seg.data.names import comparable, match_by_name, role_of_folder, role_of_name, word
 from benchmarks_seg.data.tables import TABLE_SUFFIXES, read_table
 from synth_fundus.files.errors import InputError, first_few
 from synth_fundus.files.finding import find_pictures
+from synth_fundus.files.names import comparable, match_by_name, role_of_folder, role_of_name, word
 from synth_fundus.files.stored_file import DataFile
 
 ByRole = dict[str | None, list[DataFile]]

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, Literal, Protocol
 
 from benchmarks_seg.data.cases import CaseSet, LabelReader, load_case
-from benchmarks_seg.data.names import role_of_folder
 from synth_fundus.files.errors import first_few
+from synth_fundus.files.names import role_of_folder
 from synth_fundus.files.stored_file import DataFile
 
 Split = Literal["tuning", "test", "all"]

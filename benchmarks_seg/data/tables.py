@@ -8,9 +8,9 @@ from functools import lru_cache
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from benchmarks_seg.data.names import comparable
 from synth_fundus.files.decoding import PICTURE_SUFFIXES
 from synth_fundus.files.errors import InputError
+from synth_fundus.files.names import comparable
 from synth_fundus.files.stored_file import DataFile
 
 TABLE_SUFFIXES = {".csv", ".tsv"}

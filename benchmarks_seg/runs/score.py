@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from benchmarks_seg.data.cases import CaseSet, Unlabelled
-from benchmarks_seg.data.names import comparable, match_by_name
 from benchmarks_seg.data.own import OwnLabels, is_labelled, tables_with
 from benchmarks_seg.data.public import Split
 from benchmarks_seg.data.tables import TABLE_SUFFIXES
@@ -18,6 +17,7 @@ from benchmarks_seg.tasks.base import Task
 from synth_fundus.files.errors import InputError, first_few
 from synth_fundus.files.finding import pictures_under
 from synth_fundus.files.masks import Map, read_probability
+from synth_fundus.files.names import comparable, match_by_name
 from synth_fundus.files.stored_file import DataFile
 
 ByName = dict[str, dict[str, list[DataFile]]]  # and then by role

@@ -14,7 +14,6 @@ from scipy.special import expit
 
 from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
 from benchmarks_seg.data.classes import ARTERY, VEIN, read_vessel_kinds
-from benchmarks_seg.data.names import word
 from benchmarks_seg.data.own import OwnLabels
 from benchmarks_seg.data.public import ByPath, PublicSet
 from benchmarks_seg.drawing import (
@@ -42,6 +41,7 @@ from benchmarks_seg.tasks.vessels import DRIVE, HRF, LES_AV, LES_AV_FILES, VESSE
 from synth_fundus.files.alignment import dark_lines
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.masks import read_mask
+from synth_fundus.files.names import word
 
 PARTS = {"artery": word("arter(y|ies)"), "vein": word("veins?")}
 OVERLAY_COLOURS = ((255, 255, 0), (0, 110, 255))  # they show on a retina, where red would not

@@ -10,7 +10,6 @@ import numpy as np
 
 from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
 from benchmarks_seg.data.classes import CUP, RIM, read_rim_and_cup
-from benchmarks_seg.data.names import word
 from benchmarks_seg.data.own import OwnLabels
 from benchmarks_seg.data.public import ByPath, PublicSet
 from benchmarks_seg.drawing import (
@@ -28,6 +27,7 @@ from benchmarks_seg.tasks.prediction import Prediction
 from synth_fundus.files.alignment import lit_areas
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.masks import read_probability
+from synth_fundus.files.names import word
 
 PARTS = {"disc": word("dis[ck]s?|od|odsegsoftmap"), "cup": word("cups?|oc|cupsegsoftmap")}
 MIN_AGREEMENT = 0.7  # three of Drishti-GS's four experts

@@ -14,7 +14,6 @@ from scipy.special import expit
 
 from benchmarks_seg.data import idrid
 from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
-from benchmarks_seg.data.names import word
 from benchmarks_seg.data.own import OwnLabels
 from benchmarks_seg.data.public import PublicSet
 from benchmarks_seg.data.tables import read_table
@@ -33,6 +32,7 @@ from benchmarks_seg.tasks.prediction import Prediction
 from synth_fundus import Sample
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.field import field_diameter_px
+from synth_fundus.files.names import word
 
 WORDS = {"disc": word("dis[ck]|od|onh|papilla"), "fovea": "fovea|macula"}  # in the headings of a table
 NAMES = tuple(WORDS)

@@ -13,7 +13,6 @@ import numpy as np
 from benchmarks_seg.data import idrid
 from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
 from benchmarks_seg.data.classes import read_indices
-from benchmarks_seg.data.names import word
 from benchmarks_seg.data.own import OwnLabels
 from benchmarks_seg.data.public import ByPath, PublicSet
 from benchmarks_seg.data.tables import read_table
@@ -28,6 +27,7 @@ from synth_fundus import CLASSES, Sample
 from synth_fundus.files.alignment import dark_lines
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.masks import IGNORED, Map, read_mask, read_shades
+from synth_fundus.files.names import word
 from synth_fundus.files.stored_file import DataFile
 
 

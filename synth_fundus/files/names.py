@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from synth_fundus.files.stored_file import DataFile
+from .stored_file import DataFile
 
 
 def word(pattern: str) -> str:
