@@ -13,7 +13,8 @@ ARTERY_EXPONENT, VEIN_EXPONENT = 2.6, 2.0
 # The calibres that the trees taper to. The vein's is larger, as its lower exponent thins it sooner.
 ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM = 0.004, 0.0088
 MACULAR_DEMAND, MACULAR_DEMAND_MM = 2.2, 3.2  # the macula takes this much more blood, within this radius
-TAPER_MM, TAPERED_SHARE = 0.6, 0.45  # over this last stretch, a vessel thins to this share of its calibre
+TAPER_MM, TAPERED_SHARE = 0.6, 0.7  # over this last stretch, a vessel thins to this share of its calibre
+UNEVEN_SHARE, UNEVEN_PER_MM = 0.09, 1.4  # too gentle to pass for beading
 
 BEADED_RADIUS_MM = 0.04  # thinner veins bead less
 BEADS_PER_MM, BEADED_STRETCHES_PER_MM = 5.5, 0.5
@@ -59,16 +60,20 @@ def taper_tips(graph: VesselGraph, to_tip: np.ndarray) -> None:
             to_tip[parent] = max(to_tip[parent], to_tip[node] + STEP_MM)
 
 
+@inline
+def _bead(key: int, radius: float, x: float, y: float) -> float:
+    """From -1 to 1: the larger veins swell and pinch, in stretches."""
+    stretch = noise(key + BeadingNoise.STRETCHES, BEADED_STRETCHES_PER_MM * x, BEADED_STRETCHES_PER_MM * y)
+    affected = smoothstep(BEADED_LEVEL + BEADED_CONTRAST * stretch) * smoothstep(radius / BEADED_RADIUS_MM)
+    return affected * noise(key + BeadingNoise.BEADS, BEADS_PER_MM * x, BEADS_PER_MM * y)
+
+
 @kernel
-def bead_veins(graph: VesselGraph, beading: float, key: int) -> None:
-    """Swell and pinch the larger veins, in stretches."""
-    for node in range(len(graph.radius) if beading else 0):
-        if graph.kind[node] == VEIN:
-            x, y = graph.xy[node, 0], graph.xy[node, 1]
-            stretch = noise(
-                key + BeadingNoise.STRETCHES, BEADED_STRETCHES_PER_MM * x, BEADED_STRETCHES_PER_MM * y
-            )
-            affected = smoothstep(BEADED_LEVEL + BEADED_CONTRAST * stretch)
-            affected *= smoothstep(graph.radius[node] / BEADED_RADIUS_MM)
-            bead = noise(key + BeadingNoise.BEADS, BEADS_PER_MM * x, BEADS_PER_MM * y)
-            graph.radius[node] *= 1 + beading * affected * bead
+def vary_calibres(graph: VesselGraph, beading: float, key: int) -> None:
+    """Every vessel is a little uneven, and veins may be beaded."""
+    for node in range(len(graph.radius)):
+        x, y, tree = graph.xy[node, 0], graph.xy[node, 1], graph.kind[node] - ARTERY
+        uneven = noise(key + BeadingNoise.ARTERY_CALIBRE + tree, UNEVEN_PER_MM * x, UNEVEN_PER_MM * y)
+        graph.radius[node] *= 1 + UNEVEN_SHARE * uneven * (graph.parent[node] >= 0)
+        if beading and graph.kind[node] == VEIN:
+            graph.radius[node] *= 1 + beading * _bead(key, graph.radius[node], x, y)

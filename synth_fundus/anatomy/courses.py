@@ -15,9 +15,7 @@ from ..scene.keys import WindingNoise
 
 # A pull is felt over a number of nodes that grows with the vessel's radius.
 LEAST_SPAN, SPAN_PER_MM = 0.6, 65.0
-CUP_HOLD = (
-    0.75  # the share of that growth that is lost on the disc, where the cup holds the stems to its wall
-)
+CUP_HOLD = 0.9  # the share of that growth that is lost on the disc, where the cup holds the stems
 TIP_STIFFNESS = 100.0  # against that of other nodes, so that tips stay put
 
 # The length of a bend grows with the vessel's radius, and its swing with that length.
@@ -96,9 +94,9 @@ def _balance_forks(graph: VesselGraph, disc_x: float, springs: _Springs) -> None
             xy[node, 1] = (pull_y[node] + tension[node] * xy[parent, 1]) / total
 
 
-def wind(graph: VesselGraph, tortuosity: float, key: int) -> None:
+def wind(graph: VesselGraph, tortuosity: float, bend_length: float, key: int) -> None:
     """Swing each vessel from side to side, in bends whose length follows its calibre."""
-    _wind(graph, tortuosity, key, _Swings(*np.zeros((len(_Swings._fields), len(graph.xy)))))
+    _wind(graph, tortuosity, bend_length, key, _Swings(*np.zeros((len(_Swings._fields), len(graph.xy)))))
 
 
 @inline
@@ -119,14 +117,14 @@ def _swing(key: int, vessel: float, phase: float, bend: float, tortuosity: float
 
 
 @kernel
-def _wind(graph: VesselGraph, tortuosity: float, key: int, swings: _Swings) -> None:
+def _wind(graph: VesselGraph, tortuosity: float, bend_length: float, key: int, swings: _Swings) -> None:
     shift_x, shift_y, carried_x, carried_y, across_x, across_y, phase, vessel = swings
     xy = graph.xy
     for node in range(len(xy)):
         parent = graph.parent[node]
         if parent < 0:
             continue
-        bend = _bend_length(key, vessel[parent], graph.radius[node])
+        bend = bend_length * _bend_length(key, vessel[parent], graph.radius[node])
         along_x, along_y = unit(xy[node, 0] - xy[parent, 0], xy[node, 1] - xy[parent, 1])
         if parent == node - 1:
             phase[node], vessel[node] = phase[parent] + STEP_MM / bend, vessel[parent]

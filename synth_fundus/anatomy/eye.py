@@ -6,9 +6,10 @@ from ..scene.eye import Eye
 from ..scene.spots import Spots
 from ..settings.config import Config
 from .conditions import Severity, cataract_of, draw_conditions, draw_lesions, under_conditions
+from .disc import draw_disc
 from .reflections import young_sheen
 from .retinopathy import severity_of_grade
-from .tissue import draw_disc, draw_tissue
+from .tissue import draw_tissue
 from .vessels import draw_vessels
 
 FOVEA_BELOW_DISC_DEG = (7.8, 3.6)  # mean and deviation; PMID 26545259
@@ -30,7 +31,7 @@ def draw_eye(config: Config, drawn: dict[str, float], stream: Stream) -> Eye:
     conditions = draw_conditions(config.disease, grade, drawn, stream.branch("conditions"))
     values = under_conditions(drawn, conditions, severity)
     disc = draw_disc(values, stream.branch("disc"))
-    healthy_disc = disc._replace(cup_ratio=drawn["cup_disc_ratio"])  # no disease moves a vessel
+    healthy_disc = draw_disc(drawn, stream.branch("disc"))  # no disease moves a vessel
     vessels, course = draw_vessels(values, healthy_disc, stream.branch("vessels"))
     drawn.update({name: values[name] for name in drawn})
     return Eye(

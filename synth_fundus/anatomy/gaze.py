@@ -7,15 +7,16 @@ import numpy as np
 from ..kernels.numerics import RADIANS_PER_DEGREE, direction
 from ..kernels.streams import Stream
 from ..scene.camera import Gaze
-from .tissue import DISC_TO_FOVEA_MM
+from .disc import DISC_TO_FOVEA_MM
 
-DISC_CENTRED_SHARE = 0.25
+# A narrow field is more often aimed at the disc: these shares of them, at these radii in mm.
+DISC_CENTRED_SHARES, NARROW_AND_WIDE_MM = (0.6, 0.15), (4.4, 6.4)
 # Photographers aim a little to the inside of the fovea or the disc, and miss by these deviations.
 AIM_PAST_FOVEA_MM, AIM_SHORT_OF_DISC_MM = 0.15, 0.2
 AIM_ERROR_X_MM, AIM_ERROR_Y_MM = 0.3, 0.25
 # With a narrow field they aim between the two, to keep this much beyond the disc's centre in view.
-PAST_DISC_MM = 0.7
-FARTHEST_MACULA_AIM = 0.35  # of the way to the disc
+PAST_DISC_MM = 1.2
+FARTHEST_MACULA_AIM = 0.45  # of the way to the disc
 HEAD_TILT_DEG = 2.5  # the deviation between one photograph and the next; an estimate
 
 # Two equal circles, parted by n thousandths of their diameter, lose the share _LOST[n] of their overlap.
@@ -28,12 +29,15 @@ def any_way(stream: Stream, distance: float) -> tuple[float, float]:
     return x * distance, y * distance
 
 
-def is_on_disc(centre: str, stream: Stream) -> bool:
-    return centre == "disc" or (centre == "either" and stream.branch("centre").chance(DISC_CENTRED_SHARE))
+def _is_on_disc(centre: str, field_radius: float, stream: Stream) -> bool:
+    (most, least), (narrow, wide) = DISC_CENTRED_SHARES, NARROW_AND_WIDE_MM
+    share = most + (least - most) * min(max((field_radius - narrow) / (wide - narrow), 0), 1)
+    return centre == "disc" or (centre == "either" and stream.branch("centre").chance(share))
 
 
 def first_gaze(centre: str, field_radius: float, stream: Stream) -> Gaze:
-    on_disc, errors, usual_disc = is_on_disc(centre, stream), stream.branch("gaze"), DISC_TO_FOVEA_MM[0]
+    on_disc = _is_on_disc(centre, field_radius, stream)
+    errors, usual_disc = stream.branch("gaze"), DISC_TO_FOVEA_MM[0]
     towards_disc = min(max(0.0, (usual_disc + PAST_DISC_MM - field_radius) / usual_disc), FARTHEST_MACULA_AIM)
     return Gaze(
         towards_disc=1.0 if on_disc else towards_disc,

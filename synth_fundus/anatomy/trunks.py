@@ -4,6 +4,7 @@ Constants are fitted to the tuning images. A pair is a range, and a play is the 
 Bearings are from the nasal direction, towards the half of the retina that is being laid.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,11 +20,14 @@ Point = tuple[float, float]
 NodesByKind = dict[int, range]
 
 # The trees enter on the nasal side of the cup, the artery nasal to the vein.
-ENTRY_X_CUP_RADII, ENTRY_PLAY_MM = (-0.1, 0.6), 0.1
-ROOT_ASIDE_MM, ROOT_PLAY_MM = (0.03, 0.16), 0.15
-# A stem forks this far from its root. A wide cup pushes it further, to the cup's nasal wall.
-FORK_TEMPORAL_MM, FORK_NASAL_MM, FORK_NASAL_MM_PER_CUP = 0.3, 0.2, 0.5
-FORK_Y_DISC_RADII = (0.12, 0.7)
+ENTRY_X_CUP_RADII, ENTRY_X_MM, ENTRY_PLAY_MM = (0.0, 0.6), (-0.05, 0.15), 0.1
+ROOT_ASIDE_MM, ROOT_PLAY_MM = (0.06, 0.2), 0.15
+# A stem makes for the cup's wall, and forks there or before. Bearings are from the cup's centre.
+WALL_BEARING_DEG, WALL_LANE_DEG = (52, 92), (8, 28)  # artery and vein keep a lane to either side
+WALL_PLACE, WALL_DISC_RADII = (0.75, 1.15), (0.42, 0.85)  # in cup radii, and the limits of that
+EARLY_FORK_CHANCE = 0.5
+# The vein most often keeps to the temporal side on the disc. Beyond it, the two may change lanes.
+INNER_VEIN_CHANCE, ARCADE_CROSSING_CHANCE = 0.7, 0.3
 
 
 class Waypoint(NamedTuple):
@@ -39,7 +43,7 @@ class Waypoint(NamedTuple):
 
 
 ARCADE = (
-    Waypoint(True, -0.45, 0.6, 0.36, 0.0, 0.0, 0.22),
+    Waypoint(True, -0.36, 0.6, 0.38, 0.0, 0.0, 0.2),
     Waypoint(True, -1.5, 0.5, 0.7, 0.0, 0.4, 0.25),
     Waypoint(True, -3.0, 0.0, 0.93, 0.0, 0.7, 0.35),
     Waypoint(False, -0.3, 0.0, 1.0, 0.0, 1.0, 0.45),
@@ -64,11 +68,14 @@ class Ray(NamedTuple):
 
 
 STEEP_NASAL = Ray((60, 78), -22)
-LEVEL_NASAL = Ray((20, 32), -15, start_nodes=6, chance=0.8)
+LEVEL_NASAL = Ray((20, 32), -15, start_nodes=5, chance=0.8)
+UPRIGHT = Ray((80, 100), 0, start_nodes=12, chance=0.3)  # leaves an arcade near the disc's margin
 NASAL_LENGTH_MM = 9.5
 # Fine vessels run straight from the disc towards the macula, and a twig of each arcade crosses the rim.
 TO_MACULA, TO_MACULA_MM = Ray((158, 168), 12, start_nodes=2, chance=0.8), (1.8, 3.4)
 RIM_TWIG, RIM_TWIG_MM, RIM_TWIG_FIRST_NODE = Ray((150, 168), 0, start_nodes=3), (0.7, 1.6), 2
+# Each stem sends a few more across the rim, in any direction.
+DISC_TWIG, DISC_TWIG_MM, DISC_TWIG_FLOW, DISC_TWIGS = Ray((0, 180), 0, chance=0.6), (0.7, 1.9), (1, 14), 2
 RAY_WAYPOINTS, RAY_PLAY_DEG = (0.2, 0.5, 1.0), 5  # as shares of its length
 
 # Where a macular branch leaves the arcade (x in mm, for an average eye), and its bearing from the fovea.
@@ -79,11 +86,12 @@ MACULAR_APPROACH_MM, MACULAR_END_MM = (1.2, 1.7), (0.3, 0.55)  # from the fovea
 
 PERIPHERAL_FLOW = 90.0  # of a trunk that runs on beyond any field, in nodes' worth
 MACULAR_FLOW = 3.0  # of a vessel that ends in the macula's dense capillaries
-STEERING = 0.25  # how much of the turn towards a waypoint is made in one step
+STEERING = 0.3  # how much of the turn towards a waypoint is made in one step
 
 
 def lay_trunks(forest: Forest, disc: Disc, stream: Stream) -> None:
     entry_x = disc.x + disc.half_width * disc.cup_ratio * stream.uniform(*ENTRY_X_CUP_RADII)
+    entry_x += stream.uniform(*ENTRY_X_MM)
     entry_y = stream.play(ENTRY_PLAY_MM)
     roots = {}
     for kind, lane in ((ARTERY, 1), (VEIN, -1)):
@@ -93,6 +101,7 @@ def lay_trunks(forest: Forest, disc: Disc, stream: Stream) -> None:
         stems, arcades = _lay_arcades(forest, disc, roots, side, stream)
         _lay_rays(forest, stems, arcades, side, stream)
         _lay_macular_branches(forest, arcades, side, stream)
+        _lay_disc_twigs(forest, stems, arcades, side, stream)
 
 
 def _lay_arcades(
@@ -100,25 +109,32 @@ def _lay_arcades(
 ) -> tuple[NodesByKind, NodesByKind]:
     """Returns the stems and the arcades."""
     height, flare = stream.uniform(*ARCADE_HEIGHT_MM), stream.uniform(*ARCADE_FLARE)
-    stems, arcades = {}, {}
-    for lane, kind in zip((-1, 1), _either_order(stream), strict=True):
-        root, most_nasal = roots[kind], FORK_NASAL_MM + FORK_NASAL_MM_PER_CUP * disc.cup_ratio
-        fork_x = forest.x[root] + stream.uniform(-FORK_TEMPORAL_MM, most_nasal)
-        fork_y = forest.y[root] + side * disc.half_height * stream.uniform(*FORK_Y_DISC_RADII)
-        stems[kind] = _lay(forest, root, [(fork_x, fork_y)])
-        course = _arcade(disc, side, height, flare, lane * stream.uniform(*ARCADE_LANE_MM), stream)
+    stems, arcades, bearing = {}, {}, stream.uniform(*WALL_BEARING_DEG)
+    inner_first = (VEIN, ARTERY) if stream.chance(INNER_VEIN_CHANCE) else (ARTERY, VEIN)
+    crossing = -1 if stream.chance(ARCADE_CROSSING_CHANCE) else 1
+    for lane, kind in zip((-1, 1), inner_first, strict=True):
+        wall = _on_cup_wall(disc, side * (bearing - lane * stream.uniform(*WALL_LANE_DEG)), stream)
+        stems[kind] = _lay(forest, roots[kind], [wall])
+        course = _arcade(disc, side, height, flare, crossing * lane * stream.uniform(*ARCADE_LANE_MM), stream)
         arcades[kind] = _lay(forest, stems[kind][-1], course, PERIPHERAL_FLOW)
     return stems, arcades
 
 
 def _lay_rays(forest: Forest, stems: NodesByKind, arcades: NodesByKind, side: int, stream: Stream) -> None:
     for turn, kind in enumerate(_either_order(stream)):
-        start, aim = stems[kind][-1], STEEP_NASAL.draw_bearing(side, turn, stream)
+        start = (
+            _unforked(forest, stems[kind], stream) if stream.chance(EARLY_FORK_CHANCE) else stems[kind][-1]
+        )
+        aim = STEEP_NASAL.draw_bearing(side, turn, stream)
         nasal = _lay(forest, start, _ray(forest, start, aim, NASAL_LENGTH_MM, stream), PERIPHERAL_FLOW)
         if stream.chance(LEVEL_NASAL.chance):
             start = nasal[stream.below(LEVEL_NASAL.start_nodes)]
             aim = LEVEL_NASAL.draw_bearing(side, turn, stream)
             _lay(forest, start, _ray(forest, start, aim, NASAL_LENGTH_MM, stream), PERIPHERAL_FLOW / 2)
+        if stream.chance(UPRIGHT.chance):
+            start = _unforked(forest, arcades[kind][RIM_TWIG_FIRST_NODE : UPRIGHT.start_nodes], stream)
+            aim = UPRIGHT.draw_bearing(side, turn, stream)
+            _branch(forest, start, _ray(forest, start, aim, NASAL_LENGTH_MM, stream), PERIPHERAL_FLOW)
         start = stems[kind][0] if turn else arcades[kind][stream.below(TO_MACULA.start_nodes)]
         if stream.chance(TO_MACULA.chance) and forest.children[start] == 1:
             aim = TO_MACULA.draw_bearing(side, turn, stream)
@@ -126,7 +142,36 @@ def _lay_rays(forest: Forest, stems: NodesByKind, arcades: NodesByKind, side: in
     for turn, arcade in enumerate(arcades.values()):
         start = arcade[RIM_TWIG_FIRST_NODE + stream.below(RIM_TWIG.start_nodes)]
         aim = RIM_TWIG.draw_bearing(side, turn, stream)
-        _lay(forest, start, _ray(forest, start, aim, stream.uniform(*RIM_TWIG_MM), stream))
+        _branch(forest, start, _ray(forest, start, aim, stream.uniform(*RIM_TWIG_MM), stream))
+
+
+def _lay_disc_twigs(
+    forest: Forest, stems: NodesByKind, arcades: NodesByKind, side: int, stream: Stream
+) -> None:
+    for kind, stem in stems.items():
+        for _ in range(DISC_TWIGS):
+            if stream.chance(DISC_TWIG.chance):
+                start = _unforked(forest, [*stem, *arcades[kind][:RIM_TWIG_FIRST_NODE]], stream)
+                aim, run = DISC_TWIG.draw_bearing(side, 0, stream), stream.uniform(*DISC_TWIG_MM)
+                _branch(forest, start, _ray(forest, start, aim, run, stream), stream.uniform(*DISC_TWIG_FLOW))
+
+
+def _on_cup_wall(disc: Disc, bearing_deg: float, stream: Stream) -> Point:
+    nearest, farthest = WALL_DISC_RADII
+    u, v = _polar(min(max(disc.cup_ratio * stream.uniform(*WALL_PLACE), nearest), farthest), bearing_deg)
+    return disc.x + disc.half_width * (disc.cup_x + u), disc.half_height * (disc.cup_y + v)
+
+
+def _unforked(forest: Forest, nodes: Sequence[int], stream: Stream) -> int:
+    """Any of them that has no branch yet, if there is one."""
+    free = [node for node in nodes if forest.children[node] == 1] or nodes
+    return free[stream.below(len(free))]
+
+
+def _branch(forest: Forest, node: int, waypoints: list[Point], outflow: float = 1.0) -> None:
+    """Forks are two-way."""
+    if forest.children[node] == 1:
+        _lay(forest, node, waypoints, outflow)
 
 
 def _lay_macular_branches(forest: Forest, arcades: NodesByKind, side: int, stream: Stream) -> None:
@@ -136,7 +181,7 @@ def _lay_macular_branches(forest: Forest, arcades: NodesByKind, side: int, strea
         arcade = arcades[kinds[turn % 2]]
         passed = forest.x[arcade.start : arcade.stop] < start_x + stream.play(MACULAR_PLAY_MM)
         start, aim = arcade[int(np.argmax(passed))], side * (bearing + stream.play(MACULAR_PLAY_DEG))
-        _lay(forest, start, _to_fovea(forest, start, aim, stream), MACULAR_FLOW)
+        _branch(forest, start, _to_fovea(forest, start, aim, stream), MACULAR_FLOW)
 
 
 def _either_order(stream: Stream) -> tuple[int, int]:

@@ -9,13 +9,15 @@ from ..kernels.streams import Stream
 from ..scene.graph import VesselGraph
 from ..scene.tissue import Disc
 from .branches import grow_branches
-from .calibres import TAPER_MM, bead_veins, set_radii, taper_tips
+from .calibres import TAPER_MM, set_radii, taper_tips, vary_calibres
 from .courses import balance_forks, wind
+from .cup import climb_from_cup
 from .forest import empty_forest
 from .periphery import with_periphery
 from .trunks import lay_trunks
 
 LEAST_OUTLET_FLOW = 20.0  # in nodes' worth: a vessel that supplies so much runs on into the periphery
+BEND_LENGTHS = (0.9, 1.6)  # of an eye, against the usual; fitted to the tuning images
 
 
 def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> tuple[VesselGraph, VesselGraph]:
@@ -38,6 +40,7 @@ def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> tupl
     taper_tips(graph, outlets * TAPER_MM)
     balance_forks(graph, disc.x)
     course = graph._replace(xy=graph.xy.copy(), radius=graph.radius.copy())
-    wind(graph, drawn["tortuosity"], stream.key())
-    bead_veins(graph, drawn["beading"], stream.key())
+    wind(graph, drawn["tortuosity"], stream.uniform(*BEND_LENGTHS), stream.key())
+    climb_from_cup(graph, disc, stream.branch("cup"))
+    vary_calibres(graph, drawn["beading"], stream.key())
     return with_periphery(graph, outlets, stream.branch("periphery").key()), course

@@ -9,13 +9,14 @@ from ..scene.eye import Eye
 from ..scene.tissue import Tissue
 from .background import SHEEN, Background, empty_background, light_background, widen
 from .blood import fill_with_blood
+from .caption import burn_caption
 from .choroid import paint_choroid
 from .clarity import VISIBLE_CLARITY, measure_clarity
 from .detail import shade_retina
-from .disc import paint_disc
+from .disc import paint_disc, vessels_over
 from .photograph import Photograph, VesselRules, capture
 from .planes import zeroed_planes
-from .staging import Scene, in_colours_of, stage
+from .staging import Scene, as_seen_by, stage
 from .tissue import paint_tissue
 from .vessels import Section, paint_vessels, project_vessels
 
@@ -27,18 +28,21 @@ CRISP_BLUR_MM, SOFT_BLUR_MM = 0.006, 0.015
 
 
 def render(eye: Eye, camera: Camera) -> Photograph:
-    scene, tissue = stage(eye, camera), in_colours_of(camera.sensor, eye.tissue)
+    scene = stage(eye, camera)
+    tissue = as_seen_by(scene.instrument, eye.tissue)
     view, background = scene.view, _background(scene, tissue)
     vessels = project_vessels(eye.vessels, view)
-    fill_with_blood(eye.vessels, tissue, scene.disc, vessels.nodes, np.empty_like(vessels.parent))
+    fill_with_blood(eye.vessels, tissue, scene.disc, view, vessels)
     measure_clarity(scene.instrument, view, background, vessels.nodes)
 
     planes, wide = zeroed_planes(*camera.size), widen(background, view.width)
     section = Section(tissue.roundness, tissue.reflex_width, tissue.scatter / view.mm_per_px)
     paint_vessels(vessels, section, planes)
+    opacity = vessels_over(scene.disc, tissue.vessel_contrast, view, planes)
     shade_retina(tissue, scene.disc.x, view, wide, planes)
-    paint_disc(scene.disc, tissue.disc, view, planes)
+    paint_disc(scene.disc, tissue.disc, view, opacity, planes)
     image, owners = capture(scene, background, wide, planes)
+    burn_caption(camera.caption, view, image)
     return Photograph(image, scene, vessels, _vessel_rules(scene.instrument.optics.blur), background, owners)
 
 

@@ -81,7 +81,12 @@ def light_background(
             red[column] = red_level * exp(red_tint[column] - falloff * f32(lighting.red_vignetting) - shadow)
             green[column] = green_level * exp(green_tint[column] - falloff - shadow)
             blue[column] = blue_level * exp(blue_tint[column] - BLUE_VIGNETTING * falloff - shadow)
-            haze = f32(lighting.haze) * (f32(1) + CLOUD_VEIL * cloud)
+            towards_rim = min(f32(2) * (u * u + v * v) - f32(1), f32(1))
+            haze = (
+                f32(lighting.haze)
+                * (f32(1) + CLOUD_VEIL * cloud)
+                * (f32(1) + f32(lighting.rim_haze) * towards_rim)
+            )
             veil[column] = haze + _glare(lighting, u, v) + _strength(lighting.flare, u, v)
 
 

@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import bump, length, lerp, smoothstep
+from ..kernels.numerics import bump, length, lerp, smoothstep, soft_edge
 from ..kernels.streams import noise
+from ..scene.disc_shape import cup_distance, in_disc_radii
 from ..scene.graph import ARTERY, VesselGraph
 from ..scene.keys import TissueNoise
 from ..scene.tissue import Disc, Tissue
-from .strokes import GREEN_ABSORBANCE, RED_ABSORBANCE, REFLEX
+from .strokes import GREEN_ABSORBANCE, ON_TOP, RED_ABSORBANCE, REFLEX, VEILING
+from .vessels import ProjectedVessels
+from .view import View
 
 # Absorbance in green rises with calibre, then saturates: light scattered back from the blood takes over.
 # Set so that centreline contrast by calibre lies between DRIVE's and HRF's.
@@ -19,11 +22,19 @@ HALF_SATURATION_RADIUS_MM = 0.16
 ARTERY_RED = 0.66  # oxygenated blood absorbs less red
 # Arteries and veins look alike until they are this wide: the finest show only a share of the difference.
 DISTINCT_RADIUS_MM, FINEST_DISTINCTION = 0.055, 0.15
-# On the disc, more of the light has passed through a vessel twice. As shares of its absorbance and its red.
-DISC_DARKENING, DISC_REDDENING = 0.7, 0.35
-STEM_FADING, STEM_MM = 0.6, 0.14  # the stems rise from the depth of the cup, over this distance
-REFLEX_RADIUS_MM = (0.015, 0.045)  # the reflex appears over this range of calibres
-ARTERY_REFLEX, VEIN_REFLEX = 0.5, 0.33  # share of the absorbance that it takes back
+DISC_REDDENING = (
+    0.3  # the share of its red absorbance that a vessel loses, since the disc lights it from below
+)
+# In the cup, tissue veils the vessels, most of all where the stems rise from the lamina.
+CUP_FADING, CUP_VEILING_MM, CUP_WALL = 0.3, 0.012, 0.25  # the wall in cup radii
+STEM_FADING, STEM_VEILING_MM, STEM_MM = 0.8, 0.05, 0.2
+CLIMB_DARKENING = 0.3  # a vessel that climbs the cup's wall is seen along its length
+# A fine vessel does not stop: over its last stretch it sinks into the retina.
+SINKING_MM, SUNK_SHARE, SINKING_RADIUS_MM = 0.55, 0.3, 0.014
+# Arteries from this calibre up hide the veins that they pass over, which is at about two crossings in three.
+COVERING_RADIUS_MM, ON_TOP_BIAS, ON_TOP_STEEPNESS, CROSSINGS_PER_MM = 0.02, 0.2, 6.0, 0.8
+REFLEX_RADIUS_MM = (0.012, 0.04)  # the reflex appears over this range of calibres
+ARTERY_REFLEX, VEIN_REFLEX = 0.55, 0.28  # share of the absorbance that it takes back
 
 
 class Variation(NamedTuple):
@@ -59,36 +70,89 @@ def _reflex_share(radius: float, artery: bool, strength: float) -> float:
     )
 
 
-@kernel
+@inline
+def _in_disc(disc: Disc, x: float, y: float, from_root: float) -> tuple[float, float, float]:
+    """How much a place is on the disc, a factor on a vessel's absorbance there, and its veiling in mm."""
+    u, v = in_disc_radii(disc, x, y)
+    on_disc = bump(length(u, v))
+    if not on_disc:
+        return 0.0, 1.0, 0.0
+    inside = (1 - cup_distance(disc, u, v)) / CUP_WALL
+    in_cup, in_stem = soft_edge(inside), bump(from_root / STEM_MM)
+    darkness = (1 - CUP_FADING * in_cup) * (1 - STEM_FADING * in_stem) * (1 + CLIMB_DARKENING * bump(inside))
+    return on_disc, darkness, CUP_VEILING_MM * in_cup + STEM_VEILING_MM * in_stem
+
+
+@inline
+def _unsunk(radius: float, to_tip: float) -> float:
+    return 1 - (1 - SUNK_SHARE) * (1 - smoothstep(to_tip / SINKING_MM)) * bump(radius / SINKING_RADIUS_MM)
+
+
+@inline
+def _on_top(key: int, radius: float, x: float, y: float) -> float:
+    if radius < COVERING_RADIUS_MM:
+        return 0.0
+    above = noise(key + TissueNoise.CROSSINGS, CROSSINGS_PER_MM * x, CROSSINGS_PER_MM * y) + ON_TOP_BIAS
+    return soft_edge(ON_TOP_STEEPNESS * above)
+
+
 def fill_with_blood(
-    graph: VesselGraph, tissue: Tissue, disc: Disc, nodes: np.ndarray, roots: np.ndarray
+    graph: VesselGraph, tissue: Tissue, disc: Disc, view: View, vessels: ProjectedVessels
 ) -> None:
-    """Fill in each node's absorbances and its central reflex. `roots` is scratch space."""
+    """Fill in each node's absorbances, its central reflex, and how deep it lies."""
+    roots, to_tip = np.empty_like(graph.parent), np.zeros(len(graph.parent))
+    _trace_ends(graph, roots, to_tip)
+    _fill(graph, tissue, disc, view.mm_per_px, roots, to_tip, vessels.nodes)
+
+
+@kernel
+def _trace_ends(graph: VesselGraph, roots: np.ndarray, to_tip: np.ndarray) -> None:
+    xy = graph.xy
+    for node in range(len(roots)):
+        roots[node] = roots[graph.parent[node]] if graph.parent[node] >= 0 else node
+    for node in range(len(roots) - 1, -1, -1):
+        parent = graph.parent[node]
+        if parent >= 0:
+            step = length(xy[node, 0] - xy[parent, 0], xy[node, 1] - xy[parent, 1])
+            to_tip[parent] = max(to_tip[parent], to_tip[node] + step)
+
+
+@kernel
+def _fill(
+    graph: VesselGraph,
+    tissue: Tissue,
+    disc: Disc,
+    mm_per_px: float,
+    roots: np.ndarray,
+    to_tip: np.ndarray,
+    nodes: np.ndarray,
+) -> None:
     for node in range(len(nodes)):
-        x, y, radius = graph.xy[node, 0], graph.xy[node, 1], graph.radius[node]
+        x, y, radius, root = graph.xy[node, 0], graph.xy[node, 1], graph.radius[node], roots[node]
         artery, tree = graph.kind[node] == ARTERY, graph.kind[node] - ARTERY
         key = tissue.key + tree  # a vein's noise follows the artery's
         arterial = artery * lerp(FINEST_DISTINCTION, 1.0, smoothstep(radius / DISTINCT_RADIUS_MM))
-        on_disc = bump(length(x - disc.x, y) / disc.half_width)
-        roots[node] = root = roots[graph.parent[node]] if graph.parent[node] >= 0 else node
-        in_cup = bump(length(x - graph.xy[root, 0], y - graph.xy[root, 1]) / STEM_MM) * (on_disc > 0)
+        on_disc, darkness, veiling = _in_disc(
+            disc, x, y, length(x - graph.xy[root, 0], y - graph.xy[root, 1])
+        )
         dips = Variation(DIPS.share + FINE_VESSEL_DIPS * bump(radius / FINE_RADIUS_MM), DIPS.features_per_mm)
 
-        absorbance = _green_absorbance(radius)
+        absorbance = _green_absorbance(radius) * darkness * _unsunk(radius, to_tip[node])
         absorbance *= tissue.vessel_contrast * lerp(1.0, tissue.artery_contrast, arterial)
         absorbance *= _factor(dips, key + TissueNoise.ARTERY_DIPS, x, y)
         absorbance *= _factor(DARKNESS_VARIATION, key + TissueNoise.ARTERY_DARKNESS, x, y)
-        absorbance *= 1 + DISC_DARKENING * on_disc
-        absorbance *= 1 - STEM_FADING * in_cup
 
         red_share = lerp(1.0, ARTERY_RED, arterial)
         red_share *= _factor(HUE_VARIATION, key + TissueNoise.ARTERY_HUE, x, y)
         red_share *= _factor(PIGMENT_VARIATION, tissue.key + TissueNoise.HUE_BEHIND_VESSELS, x, y)
         red_share *= 1 - DISC_REDDENING * on_disc
 
-        reflex_share = _reflex_share(radius, artery, tissue.central_reflex)
-        reflex_share *= _factor(REFLEX_VARIATION, key + TissueNoise.ARTERY_REFLEX, x, y)
+        reflex_share = _reflex_share(radius, artery, tissue.central_reflex) / (1 + veiling / CUP_VEILING_MM)
+        if reflex_share:
+            reflex_share *= _factor(REFLEX_VARIATION, key + TissueNoise.ARTERY_REFLEX, x, y)
 
         nodes[node, GREEN_ABSORBANCE] = absorbance
         nodes[node, RED_ABSORBANCE] = absorbance * tissue.vessel_red * red_share
         nodes[node, REFLEX] = absorbance * reflex_share
+        nodes[node, VEILING] = veiling / mm_per_px
+        nodes[node, ON_TOP] = _on_top(tissue.key, radius, x, y) if artery else 0.0

@@ -19,8 +19,8 @@ from .view import LATTICE_COS, LATTICE_SIN, View, resolved, to_retina
 # Feature size in mm and strength in log intensity of each octave of the pigment's grain.
 GRAIN = ((0.055, 0.018), (0.026, 0.02), (0.013, 0.014))
 # Bundles to the radian as they leave the disc, their width in mm at the arcades, and their strength.
-STRIATION = ((36.0, 0.08, 0.04), (95.0, 0.024, 0.06))
-STRIATION_DRIFT_PER_MM = f32(0.04)  # how fast the pattern changes along a fibre, against across
+STRIATION = ((36.0, 0.07, 0.035), (95.0, 0.024, 0.08))
+STRIATION_DRIFT_PER_MM = f32(0.055)  # how fast the pattern changes along a fibre, against across
 RED_TEXTURE, RED_REFLEX = f32(0.6), f32(0.4)  # against green and blue
 TEXTURE, MAP_X, MAP_Y = range(
     SHEEN + 1, SHEEN + 4

@@ -1,8 +1,10 @@
-"""How the optic disc looks: a rim, a cup, a ring of sclera and a crescent of pigment.
+"""How the optic disc looks: a rim of nerve fibres, a hollow cup, and the rings that surround them.
 
 Constants are fitted to the tuning images. Distances are in radii of the disc, or of the cup for its parts;
 `u` runs towards the nose. What is named after blotches or speckles is the most that they change a value.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,101 +12,170 @@ from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, bump, clamp01, exp, f32, lerp, smoothstep, soft_edge, unit
 from ..kernels.streams import noise
 from ..scene.colour import BLUE, GREEN, RED
+from ..scene.disc_shape import in_disc_radii
 from ..scene.keys import DiscNoise
 from ..scene.tissue import Disc, DiscLook
-from .outlines import REACH, disc_box, in_disc_radii, outlines
-from .view import View, px_per_map_mm, to_retina
+from .outlines import REACH, disc_box, outlines
+from .view import LATTICE_COS, LATTICE_SIN, View, in_whole_vectors, px_per_map_mm, to_retina
 
-# Log intensity against green, as red, green, blue.
-RIM = (f32(0.0), f32(1.0), f32(0.9))  # its red differs between eyes
-CUP = (f32(0.4), f32(1.0), f32(1.4))
-SCLERA = (f32(0.4), f32(1.0), f32(1.2))
-PIGMENT = (f32(-1.0), f32(-0.7), f32(-0.4))
+# Log intensity, as red, green, blue.
+PALLOR = (f32(0.35), f32(1.0), f32(1.15))
+SCLERA = (f32(0.4), f32(1.0), f32(1.0))
+GREY_ZONE = (f32(-1.0), f32(-0.2), f32(0.0))
+PIGMENT = (f32(-1.0), f32(-0.75), f32(-0.45))
 
-BLOTCHES_PER_RADIUS, SPECKLES_PER_RADIUS = f32(3.5), f32(13)
-HALO_END, HALO_STEEPNESS = f32(REACH - 0.1), f32(1.5)
-RIM_BLOTCHES = f32(0.05)  # in log intensity
+# A vessel is lit by the rim that it lies in, mostly in red, and hides what is behind it.
+HIDDEN_RIM, HIDDEN_DEPTHS = (f32(0.08), f32(0.6), f32(0.7)), f32(0.85)
+OPAQUE_ABSORBANCE = 0.2  # in green, at a vessel contrast of 1
 
-# The cup's wall is only a little paler than the rim. Its floor, the lamina, has pores.
-WALL_PALLOR, FLOOR_PALLOR, FLOOR_SPECKLES = f32(0.3), f32(0.7), f32(0.13)  # shares of the cup's pallor
-WALL_END, WALL_STEEPNESS = f32(0.95), f32(3)
-FLOOR_END_BLOTCHES, FLOOR_STEEPNESS = f32(0.12), f32(1.1)
-# Both show most on the temporal side: for each disc radius that way, the wall is paler and the floor wider.
-WALL_TEMPORAL_PALLOR, FLOOR_TEMPORAL_WIDENING = f32(0.7), f32(0.3)
+BLOTCHES_PER_RADIUS, SPECKLES_PER_RADIUS, FIBRES_PER_RADIAN = f32(3.2), f32(15), f32(14)
+RIM_BLOTCHES, RIM_SPECKLES, RIM_FIBRES = f32(0.07), f32(0.02), f32(0.025)  # in log intensity
+EDGE_FIBRES, EDGE_SPECKLES = f32(0.2), f32(0.012)  # in widths of the edge; in disc radii
+RIM_SAG = f32(0.22)  # the share of its brightness that the rim has lost at its edge
+GLOW_FADING = f32(1 / (REACH - 1.05))
+TEMPORAL_PALLOR_REACH = f32(0.8)  # it is strongest in a wedge towards the macula
 
-RINGS_PER_RADIUS = f32(13)  # how narrow the scleral ring and the crescent are
-SCLERA_RADIUS, SCLERA_RADIUS_SPECKLES, SCLERA_BLOTCHES = f32(1.02), f32(0.03), f32(0.5)
-CRESCENT_RADIUS, CRESCENT_RADIUS_BLOTCHES = f32(1.1), f32(0.04)
-CRESCENT_DEPTH, CRESCENT_BLOTCHES, CRESCENT_SPECKLES = f32(0.8), f32(0.6), f32(0.4)
+WALL_MIDDLE, WALL_BLOTCHES = f32(0.96), f32(0.07)
+FLOOR_STEEPNESS, FLOOR_TEMPORAL_SHIFT = f32(1.55), f32(0.45)
+NASAL_FILLING = f32(0.4)  # tissue round the vessels takes this share of the pallor, for a cup radius
+PORE_DEPTH, PORE_STEEPNESS = f32(0.22), f32(2.2)
 
-
-@inline
-def _on_disc(look: DiscLook, outline: Real, temporal: Real, pixel: Real) -> Real:
-    """Nerve fibres are thickest, and blur the margin most, on the nasal side."""
-    softness = f32(look.edge_softness) * lerp(f32(look.nasal_softness), f32(1), temporal) + pixel
-    return soft_edge((f32(1) - outline) / softness)
-
-
-@inline
-def _rim(look: DiscLook, outline: Real, on_disc: Real, blotch: Real) -> Real:
-    halo = f32(look.halo) * smoothstep((HALO_END - outline) * HALO_STEEPNESS)
-    return lerp(halo, f32(look.rim_pallor) + RIM_BLOTCHES * blotch, on_disc)
+SCLERA_RADIUS, SCLERA_PER_RADIUS, SCLERA_BLOTCHES = f32(0.98), f32(15), f32(0.6)
+ZONE_RAGS_PER_RADIUS, ZONE_RAGS, ZONE_SPECKLES, ZONE_STEEPNESS = f32(1.9), f32(0.7), f32(0.15), f32(1.1)
+ZONE_BLOTCHES = f32(0.5)
+CRESCENT_PER_RADIUS, CRESCENT_SPECKLES, CRESCENT_RAGS = f32(17), f32(0.7), f32(1.3)
+CRESCENT_PLACE = f32(0.45)  # of the way across the grey zone
 
 
-@inline
-def _cup(look: DiscLook, cup_outline: Real, u: Real, blotch: Real, speckle: Real) -> Real:
-    wall = soft_edge((WALL_END - cup_outline) * WALL_STEEPNESS) * (f32(1) - WALL_TEMPORAL_PALLOR * u)
-    in_floor = f32(look.floor_ratio) - cup_outline + FLOOR_END_BLOTCHES * blotch - FLOOR_TEMPORAL_WIDENING * u
-    floor = soft_edge(in_floor * FLOOR_STEEPNESS) * (FLOOR_PALLOR + FLOOR_SPECKLES * speckle)
-    return f32(look.cup_pallor) * (WALL_PALLOR * wall + floor) - f32(look.temporal_pallor) * u
+class _Place(NamedTuple):
+    u: Real
+    outline: Real  # these two are 1 on the outlines of disc and cup
+    cup_outline: Real
+    temporal: Real  # these two run from 0 on the opposite side to 1
+    crescent_side: Real
+    blotch: Real  # these are noises
+    speckle: Real
+    fibre: Real
+    rag: Real
 
 
 @inline
-def _scleral_ring(look: DiscLook, outline: Real, temporal: Real, blotch: Real, speckle: Real) -> Real:
-    ring = bump((outline - SCLERA_RADIUS - SCLERA_RADIUS_SPECKLES * speckle) * RINGS_PER_RADIUS)
-    return f32(look.scleral_ring) * (temporal + SCLERA_BLOTCHES * blotch) * ring
+def _turned_noise(key: int, features: Real, u: Real, v: Real) -> Real:
+    cos, sin = features * f32(LATTICE_COS), features * f32(LATTICE_SIN)
+    return noise(key, cos * u + sin * v, cos * v - sin * u)
 
 
 @inline
-def _crescent(look: DiscLook, outline: Real, temporal: Real, blotch: Real, speckle: Real) -> Real:
-    ring = bump((outline - CRESCENT_RADIUS - CRESCENT_RADIUS_BLOTCHES * blotch) * RINGS_PER_RADIUS)
-    depth = CRESCENT_DEPTH + CRESCENT_BLOTCHES * blotch + CRESCENT_SPECKLES * speckle
-    return f32(look.pigment_crescent) * (ring * temporal * temporal) * depth
-
-
-@inline
-def _brightening(layers: tuple[Real, Real, Real, Real], channel: int) -> Real:
-    rim, cup, sclera, pigment = layers
-    return exp(
-        rim * RIM[channel] + cup * CUP[channel] + sclera * SCLERA[channel] + pigment * PIGMENT[channel]
+def _place(disc: Disc, look: DiscLook, x: Real, y: Real) -> _Place:
+    u, v = in_disc_radii(disc, x, y)
+    outline, cup_outline = outlines(disc, u, v)
+    out_u, out_v = unit(u, v)
+    return _Place(
+        u,
+        outline,
+        cup_outline,
+        f32(0.5) - f32(0.5) * out_u,
+        clamp01(f32(0.5) + out_u * f32(look.crescent_x) + out_v * f32(look.crescent_y)),
+        _turned_noise(disc.key + DiscNoise.BLOTCHES, BLOTCHES_PER_RADIUS, u, v),
+        _turned_noise(disc.key + DiscNoise.SPECKLES, SPECKLES_PER_RADIUS, u, v),
+        noise(disc.key + DiscNoise.FIBRES, FIBRES_PER_RADIAN * out_u, FIBRES_PER_RADIAN * out_v),
+        _turned_noise(disc.key + DiscNoise.ZONE, ZONE_RAGS_PER_RADIUS, u, v),
     )
 
 
+@inline
+def _on_disc(look: DiscLook, at: _Place, pixel: Real) -> Real:
+    """Nerve fibres blur the margin where they are thick, which is everywhere but on the temporal side."""
+    softness = f32(look.edge_softness) * lerp(f32(look.nasal_softness), f32(1), at.temporal * at.temporal)
+    inside = f32(1) - at.outline + EDGE_SPECKLES * at.speckle
+    return soft_edge(inside / (softness + pixel) + EDGE_FIBRES * at.fibre * softness / (softness + f32(0.2)))
+
+
+@inline
+def _rim(look: DiscLook, at: _Place, on_disc: Real) -> Real:
+    """As a share of the rim's colour."""
+    unfaded = clamp01(f32(1) - (at.outline - f32(1)) * GLOW_FADING)
+    glow = f32(look.glow) * unfaded * unfaded * unfaded
+    return lerp(glow, f32(1) - RIM_SAG * at.outline * at.outline, on_disc)
+
+
+@inline
+def _cup(disc: Disc, look: DiscLook, at: _Place) -> Real:
+    """As a share of the cup's colour. Its pallor starts at the wall, and is greatest on the floor."""
+    nasal = min(max((at.u - f32(disc.cup_x)) * f32(1 / disc.cup_ratio), f32(-1)), f32(1))
+    depth = at.cup_outline + WALL_BLOTCHES * at.blotch
+    wall = soft_edge((WALL_MIDDLE - depth) * f32(1 / look.wall_width))
+    floor = bump(depth * (f32(1) + FLOOR_TEMPORAL_SHIFT * nasal) * depth * FLOOR_STEEPNESS)
+    pores = f32(look.pores) * PORE_DEPTH * floor * smoothstep(PORE_STEEPNESS * at.speckle)
+    return (lerp(floor, wall, f32(look.wall_share)) - pores) * (f32(1) - NASAL_FILLING * max(nasal, f32(0)))
+
+
+@inline
+def _pallor(look: DiscLook, at: _Place) -> Real:
+    """What else makes the disc paler or pinker, in log intensity."""
+    temporal = f32(look.temporal_pallor) * at.temporal * at.temporal * min(at.outline, TEMPORAL_PALLOR_REACH)
+    shade = f32(look.wall_shade) * bump((at.cup_outline - f32(1)) * f32(2 / look.wall_width))
+    uneven = RIM_BLOTCHES * at.blotch + RIM_SPECKLES * at.speckle + RIM_FIBRES * at.fibre * at.outline
+    return temporal - shade * (f32(1) + at.rag) + f32(look.blotches) * uneven
+
+
+@inline
+def _rings(look: DiscLook, at: _Place, on_disc: Real) -> tuple[Real, Real, Real]:
+    """From the margin outwards: a thin ring of sclera, clumps of pigment, and a ragged grey zone."""
+    beyond, side = at.outline - f32(1), at.crescent_side
+    sclera = bump((at.outline - SCLERA_RADIUS) * SCLERA_PER_RADIUS) * side
+    width = f32(look.zone_width) * (f32(0.25) + side) * (f32(1) + ZONE_RAGS * at.rag)
+    zone = soft_edge((f32(1) - beyond / width + ZONE_SPECKLES * at.speckle) * ZONE_STEEPNESS)
+    clumps = clamp01(side * side + CRESCENT_RAGS * at.blotch * side) * (
+        f32(1) + CRESCENT_SPECKLES * at.speckle
+    )
+    crescent = bump((beyond - CRESCENT_PLACE * width) * CRESCENT_PER_RADIUS) * clumps
+    return (
+        f32(look.scleral_ring) * sclera * (f32(1) + SCLERA_BLOTCHES * at.blotch),
+        f32(look.grey_zone) * zone * (f32(1) - on_disc) * (f32(1) + ZONE_BLOTCHES * at.blotch),
+        f32(look.pigment_crescent) * crescent,
+    )
+
+
+@inline
+def _brightening(
+    look: DiscLook, layers: tuple[Real, Real, Real, Real, Real, Real], cover: Real, channel: int
+) -> Real:
+    rim, cup, pallor, sclera, zone, pigment = layers
+    depths = cup * f32(look.cup[channel]) + pallor * PALLOR[channel] + sclera * SCLERA[channel]
+    depths += zone * GREY_ZONE[channel] + pigment * PIGMENT[channel]
+    rim *= f32(look.rim[channel]) * (f32(1) - HIDDEN_RIM[channel] * cover)
+    return exp(rim + depths * (f32(1) - HIDDEN_DEPTHS * cover))
+
+
+def vessels_over(disc: Disc, vessel_contrast: float, view: View, planes: np.ndarray) -> np.ndarray:
+    """From the `vessel_planes`: how opaque the vessels are, in the box that `paint_disc` paints."""
+    top, bottom, left, right = _box(disc, view)
+    per_absorbance = f32(1 / (OPAQUE_ABSORBANCE * (1 + vessel_contrast) / 2))
+    return planes[GREEN, top:bottom, left:right] * per_absorbance
+
+
 @kernel
-def paint_disc(disc: Disc, look: DiscLook, view: View, light: np.ndarray) -> None:
+def _box(disc: Disc, view: View) -> tuple[int, int, int, int]:
     top, bottom, left, right = disc_box(disc, view)
+    left, right = in_whole_vectors(left, right, view.width)
+    return top, bottom, left, right
+
+
+@kernel
+def paint_disc(disc: Disc, look: DiscLook, view: View, opacity: np.ndarray, light: np.ndarray) -> None:
+    top, bottom, left, right = _box(disc, view)
     pixel = f32(1 / (px_per_map_mm(view, disc.x, 0.0) * disc.half_width))
     for row in range(top, bottom):
-        red, green, blue = (
-            light[RED, row, left:right],
-            light[GREEN, row, left:right],
-            light[BLUE, row, left:right],
-        )
+        red, green = light[RED, row, left:right], light[GREEN, row, left:right]
+        blue, opaque = light[BLUE, row, left:right], opacity[row - top]
         for column in range(len(red)):
             x, y = to_retina(view, left + column, row)
-            u, v = in_disc_radii(disc, x, y)
-            outline, cup_outline = outlines(disc, u, v)
-            temporal = clamp01(f32(0.5) - f32(0.5) * unit(u, v)[0])
-            blotch = noise(disc.key + DiscNoise.BLOTCHES, BLOTCHES_PER_RADIUS * u, BLOTCHES_PER_RADIUS * v)
-            speckle = noise(disc.key + DiscNoise.SPECKLES, SPECKLES_PER_RADIUS * u, SPECKLES_PER_RADIUS * v)
-            on_disc = _on_disc(look, outline, temporal, pixel)
-            rim = _rim(look, outline, on_disc, blotch)
-            layers = (
-                rim,
-                _cup(look, cup_outline, u, blotch, speckle) * on_disc,
-                _scleral_ring(look, outline, temporal, blotch, speckle),
-                _crescent(look, outline, temporal, blotch, speckle),
-            )
-            red[column] *= _brightening(layers, RED) * exp(rim * f32(look.rim_redness))
-            green[column] *= _brightening(layers, GREEN)
-            blue[column] *= _brightening(layers, BLUE)
+            at = _place(disc, look, x, y)
+            on_disc, cover = _on_disc(look, at, pixel), f32(1) - exp(-opaque[column])
+            sclera, zone, pigment = _rings(look, at, on_disc)
+            cup, pallor = _cup(disc, look, at) * on_disc, _pallor(look, at) * on_disc
+            layers = _rim(look, at, on_disc), cup, pallor, sclera, zone, pigment
+            red[column] *= _brightening(look, layers, cover, RED)
+            green[column] *= _brightening(look, layers, cover, GREEN)
+            blue[column] *= _brightening(look, layers, cover, BLUE)

@@ -4,18 +4,13 @@ from ..kernels.compiled import inline
 from ..kernels.numerics import Real, f32, length
 from ..kernels.streams import noise
 from ..scene.camera import Framing
+from ..scene.disc_shape import cup_distance, in_disc_radii
 from ..scene.keys import DiscNoise
 from ..scene.tissue import Disc
 from .view import View, is_far_out, px_per_map_mm, span, to_pixel
 
-REACH = 1.7  # in disc radii: nothing is painted beyond
+REACH = 1.8  # in disc radii: nothing is painted beyond
 UNEVEN_FEATURES_PER_RADIUS = f32(1.4)  # fitted to the tuning images
-
-
-@inline
-def in_disc_radii(disc: Disc, x: Real, y: Real) -> tuple[Real, Real]:
-    v = y * f32(1 / disc.half_height)
-    return (x - f32(disc.x)) * f32(1 / disc.half_width) + f32(disc.shear) * v, v
 
 
 @inline
@@ -30,8 +25,7 @@ def outlines(disc: Disc, u: Real, v: Real) -> tuple[Real, Real]:
     """Distances from the centres of disc and cup, each 1 on its slightly uneven outline."""
     wave = noise(disc.key + DiscNoise.OUTLINE, UNEVEN_FEATURES_PER_RADIUS * u, UNEVEN_FEATURES_PER_RADIUS * v)
     uneven = f32(disc.unevenness) * wave
-    cup = length(u - f32(disc.cup_x), v - f32(disc.cup_y)) * f32(1 / disc.cup_ratio)
-    return length(u, v) * (f32(1) + uneven), cup * (f32(1) + uneven)
+    return length(u, v) * (f32(1) + uneven), cup_distance(disc, u, v) * (f32(1) + uneven)
 
 
 @inline

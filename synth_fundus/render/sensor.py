@@ -71,6 +71,7 @@ def _expose(
     steepness = f32(1 / max(optics.aperture_softness, SHARPEST_APERTURE_PX / view.radius))
     streak, black = f32(sensor.streak), f32(sensor.black / WHITE)
     spread = sensor.noise / WHITE / length(1.0, sensor.colour_noise) / length(1.0, sensor.streak)
+    thickest = f32(lighting.haze * (1 + abs(lighting.rim_haze)))  # a veil beyond this is glare or flare
     for row in range(view.height):
         _draw_noise(sensor, row, noise)
         above, down = grid_row(row, wide.step)
@@ -81,12 +82,16 @@ def _expose(
                 f32(lighting.veil_colour[channel]),
                 f32(spread * (RED_NOISE, 1.0, sensor.blue_noise)[channel]),
             )
+            glare_cast = f32(lighting.glare_colour[channel]) - veil_colour
             shift_u = f32(optics.red_aperture_x if channel == RED else 0.0)
             shift_v = f32(optics.red_aperture_y if channel == RED else 0.0)
             for column in range(len(line)):
                 u, v = to_aperture(view, column, row)
                 opening = clamp01(inside_aperture(framing, u - shift_u, v - shift_v) * steepness + f32(0.5))
-                light = (line[column] + veil_colour * lerp(upper[column], lower[column], down)) * opening
+                veil = lerp(upper[column], lower[column], down)
+                light = (
+                    line[column] + veil_colour * veil + glare_cast * max(veil - thickest, f32(0))
+                ) * opening
                 photons = np.sqrt(noise_variance(light))
                 line[column] = (
                     light + black + deviation * photons * (grain[column] + streak * next_grain[column])

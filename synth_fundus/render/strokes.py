@@ -9,7 +9,8 @@ from .view import span
 LONGEST_STROKE_PX = 9.0
 # Columns of the node table that strokes are cut from, and of each end of a stroke.
 # Absorbances and the central reflex are in log intensity, on the centreline. Clarity is contrast over noise.
-COLUMNS = X, Y, RADIUS, KIND, RED_ABSORBANCE, GREEN_ABSORBANCE, REFLEX, CLARITY = range(8)
+# Veiling spreads the edge of a deep vessel, in pixels. A vessel on top hides those that it crosses.
+COLUMNS = X, Y, RADIUS, KIND, RED_ABSORBANCE, GREEN_ABSORBANCE, REFLEX, CLARITY, VEILING, ON_TOP = range(10)
 Line = tuple[Real, Real, Real, Real, Real]  # start, run, and the inverse square of its length
 
 

@@ -1,9 +1,12 @@
-"""The colour of the fundus: pigment, choroid, macula and nerve fibres."""
+"""The colour of the fundus: pigment, choroid, macula and nerve fibres.
+
+Constants are fitted to the tuning images.
+"""
 
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import Real, bump, f32, length, smoothstep
+from ..kernels.numerics import Real, bump, f32, length, lerp, smoothstep
 from ..kernels.streams import noise
 from ..scene.colour import BLUE, GREEN, RED
 from ..scene.fibres import fibre_bearing
@@ -13,20 +16,80 @@ from .outlines import disc_distance
 from .view import View, to_retina
 
 # Log intensity, as red, green, blue.
-MACULA = (f32(-0.2), f32(-0.26), f32(-0.16))
-FOVEA = (f32(-0.13), f32(-0.19), f32(-0.15))
-FIBRES = (f32(0.04), f32(0.2), f32(0.3))
+BROWN_MACULA, RED_MACULA = (f32(-0.27), f32(-0.24), f32(-0.14)), (f32(-0.11), f32(-0.3), f32(-0.26))
+FIBRES = (f32(0.06), f32(0.2), f32(0.28))
 PIGMENT = (f32(0.06), f32(0.045), f32(0.025))
-MOTTLE = (f32(0.013), f32(0.021), f32(0.018))
+BLOTCHES = (f32(0.075), f32(0.012), f32(-0.005))  # the choroid's pigment lies deep, where only red reaches
+MOTTLE = (f32(0.013), f32(0.018), f32(0.016))
+FOVEAL_REFLEX = (f32(0.1), f32(0.25), f32(0.25))
+
+# Each noise's lattice, as its features per mm along x and y. They differ, so that no direction stands out.
+BROAD, PATCHY = (f32(0.4), f32(0)), (f32(0.9), f32(0.9))
+COARSE_BLOTCHES, FINE_BLOTCHES = (f32(0.9), f32(-0.45)), (f32(1.3), f32(2.0))
+COARSE_MOTTLE, FINE_MOTTLE = (f32(3.6), f32(1.2)), (f32(6), f32(-3))
+PATCHY_PIGMENT, FINE_BLOTCH_SHARE = f32(0.55), f32(0.7)  # against the coarser of each
+BLOTCH_SKEW = f32(0.45)  # dark islands stand out more than pale ones
+DISC_CUTOFF, DISC_CUTOFF_STEEPNESS = f32(0.9), f32(3)  # in disc radii; the disc has none of these layers
+
+# Distances from the fovea are in macular radii. The macula is a little wider than high, and uneven.
+MACULA_HEIGHT_OVER_WIDTH, MACULA_UNEVENNESS = f32(0.92), f32(0.15)
+MACULA_CUTOFF, FOVEA_STEEPNESS, FOVEA_DEPTH = f32(0.35), f32(2.8), f32(0.55)
+SURROUND_PER_MM, FOVEAL_REFLEX_PER_MM = f32(0.36), f32(15)
+# The macula's pigment hides this share of the choroid, which also shows more in some regions than in others.
+CHOROID_HIDDEN, CHOROID_HIDDEN_STEEPNESS = f32(0.85), f32(0.42)
+CHOROID_SHOWING, CHOROID_BROAD, CHOROID_PATCHY = f32(0.8), f32(0.6), f32(0.3)
+MEAN_CHOROID_BLOOD, CHOROID_GAIN = f32(0.55), f32(1.7)
+
+# The two arcuate bundles leave the disc at this cosine from the nasal direction.
+BUNDLE_BEARING, BUNDLE_STEEPNESS, BETWEEN_BUNDLES = f32(-0.35), f32(1.8), f32(0.25)
+FIBRES_HALVED_PER_MM, FIBRE_FREE_PER_MM = f32(1 / 3.2), f32(1 / 1.8)  # from the disc; from the fovea
+STREAKS_PER_RADIAN, FIBRE_STREAKS, FIBRE_PATCHES = f32(9), f32(0.35), f32(0.3)
 
 
 @inline
-def _fibre_thickness(disc: Disc, x: Real, y: Real) -> Real:
+def _noise(key: int, lattice: tuple[Real, Real], x: Real, y: Real) -> Real:
+    along, across = lattice
+    return noise(key, along * x + across * y, along * y - across * x)
+
+
+@inline
+def _fibre_thickness(key: int, disc: Disc, x: Real, y: Real) -> Real:
     """Thickest in the two arcuate bundles beside the disc; absent at the fovea."""
-    bearing_x, _ = fibre_bearing(f32(disc.x), x, y)
-    bundles = f32(0.25) + f32(0.75) * bump((bearing_x + f32(0.35)) * f32(1.8))
-    from_disc = length(x - f32(disc.x), y) * f32(1 / 3.2)
-    return bundles / (f32(1) + from_disc * from_disc) * (f32(1) - bump(length(x, y) * f32(1 / 1.8)))
+    bearing_x, bearing_y = fibre_bearing(f32(disc.x), x, y)
+    bundles = lerp(BETWEEN_BUNDLES, f32(1), bump((bearing_x - BUNDLE_BEARING) * BUNDLE_STEEPNESS))
+    streak = noise(key + TissueNoise.BUNDLES, STREAKS_PER_RADIAN * bearing_x, STREAKS_PER_RADIAN * bearing_y)
+    from_disc = length(x - f32(disc.x), y) * FIBRES_HALVED_PER_MM
+    off_fovea = f32(1) - bump(length(x, y) * FIBRE_FREE_PER_MM)
+    return bundles * (f32(1) + FIBRE_STREAKS * streak) / (f32(1) + from_disc * from_disc) * off_fovea
+
+
+@inline
+def _macula(tissue: Tissue, from_fovea: Real, from_fovea_mm: Real) -> Real:
+    """A dark pit in a darker spot, in a broad shade."""
+    spot = bump(from_fovea * MACULA_CUTOFF) / (f32(1) + from_fovea * from_fovea)
+    surround = f32(tissue.macula_surround) * bump(from_fovea_mm * SURROUND_PER_MM)
+    return f32(tissue.macula_contrast) * (FOVEA_DEPTH * bump(from_fovea * FOVEA_STEEPNESS) + spot + surround)
+
+
+@inline
+def _blotches(key: int, x: Real, y: Real) -> Real:
+    value = _noise(key + TissueNoise.COARSE_BLOTCHES, COARSE_BLOTCHES, x, y)
+    value += FINE_BLOTCH_SHARE * _noise(key + TissueNoise.FINE_BLOTCHES, FINE_BLOTCHES, x, y)
+    return value - BLOTCH_SKEW * value * value
+
+
+@inline
+def _mix(tissue: Tissue, layers: tuple[Real, Real, Real, Real, Real, Real, Real], channel: int) -> Real:
+    macula, reflex, fibres, pigment, blotches, mottle, choroid = layers
+    return (
+        macula * lerp(BROWN_MACULA[channel], RED_MACULA[channel], f32(tissue.macula_redness))
+        + reflex * FOVEAL_REFLEX[channel]
+        + fibres * FIBRES[channel]
+        + pigment * PIGMENT[channel]
+        + blotches * BLOTCHES[channel]
+        + mottle * MOTTLE[channel]
+        + choroid * f32(tissue.choroid_tint[channel])
+    )
 
 
 @kernel
@@ -34,53 +97,32 @@ def paint_tissue(
     tissue: Tissue, disc: Disc, grid: View, choroid_blood: np.ndarray, tint: np.ndarray, sheen: np.ndarray
 ) -> None:
     """Fill in the three planes of the fundus's tint, in log intensity, and the sheen of its nerve fibres."""
-    key, choroid_tint = tissue.key, tissue.choroid_tint
+    key = tissue.key
     for row in range(grid.height):
         red_tint, green_tint, blue_tint = tint[RED, row], tint[GREEN, row], tint[BLUE, row]
         blood_row, sheen_row = choroid_blood[row], sheen[row]
         for column in range(grid.width):
             x, y = to_retina(grid, column, row)
-            off_disc = smoothstep((disc_distance(disc, x, y) - f32(0.9)) * f32(3))
-            broad = noise(key + TissueNoise.BROAD_PIGMENT, x * f32(0.4), y * f32(0.4))
-            patchy = noise(key + TissueNoise.PATCHY_PIGMENT, (x + y) * f32(0.9), (y - x) * f32(0.9))
-            mottle = noise(key + TissueNoise.COARSE_MOTTLE, f32(3) * x + y, f32(3) * y - x)
-            mottle += noise(key + TissueNoise.FINE_MOTTLE, f32(6) * x - y * f32(3), f32(6) * y + x * f32(3))
-            mottle *= f32(tissue.mottle)
-            pigment = (broad + f32(0.55) * patchy) * off_disc
-            from_fovea = length(x * f32(0.92), y) * (f32(1) + f32(0.15) * patchy) / f32(tissue.macula_radius)
-            macula = (
-                f32(tissue.macula_contrast)
-                / (f32(1) + from_fovea * from_fovea)
-                * bump(from_fovea * f32(0.35))
+            off_disc = smoothstep((disc_distance(disc, x, y) - DISC_CUTOFF) * DISC_CUTOFF_STEEPNESS)
+            broad = _noise(key + TissueNoise.BROAD_PIGMENT, BROAD, x, y)
+            patchy = _noise(key + TissueNoise.PATCHY_PIGMENT, PATCHY, x, y)
+            mottle = _noise(key + TissueNoise.COARSE_MOTTLE, COARSE_MOTTLE, x, y)
+            mottle += _noise(key + TissueNoise.FINE_MOTTLE, FINE_MOTTLE, x, y)
+            from_fovea_mm = length(x * MACULA_HEIGHT_OVER_WIDTH, y) * (f32(1) + MACULA_UNEVENNESS * patchy)
+            from_fovea = from_fovea_mm * f32(1 / tissue.macula_radius)
+            fibres = _fibre_thickness(key, disc, x, y) * (f32(1) + FIBRE_PATCHES * patchy)
+            deep = off_disc * (f32(1) - CHOROID_HIDDEN * bump(from_fovea * CHOROID_HIDDEN_STEEPNESS))
+            showing = deep * (CHOROID_SHOWING + CHOROID_BROAD * broad + CHOROID_PATCHY * patchy)
+            sheen_row[column] = f32(tissue.fibre_sheen) * fibres * off_disc
+            layers = (
+                _macula(tissue, from_fovea, from_fovea_mm),
+                f32(tissue.foveal_reflex) * bump(from_fovea_mm * FOVEAL_REFLEX_PER_MM),
+                sheen_row[column],
+                (broad + PATCHY_PIGMENT * patchy) * off_disc,
+                f32(tissue.blotches) * _blotches(key, x, y) * deep,
+                f32(tissue.mottle) * mottle,
+                CHOROID_GAIN * (blood_row[column] - MEAN_CHOROID_BLOOD) * showing,
             )
-            fovea = f32(tissue.macula_contrast) * bump(from_fovea * f32(2.8))
-            fibres = (
-                f32(tissue.fibre_sheen)
-                * _fibre_thickness(disc, x, y)
-                * (f32(1) + f32(0.3) * patchy)
-                * off_disc
-            )
-            blood = f32(1.5) * blood_row[column] - f32(0.7)
-            choroid = (
-                blood
-                * off_disc
-                * (f32(1) - f32(0.9) * bump(from_fovea * f32(0.4)))
-                * (f32(0.75) + f32(0.8) * broad + f32(0.3) * patchy)
-            )
-            layers = macula, fovea, fibres, pigment, mottle
-            red_tint[column] = _mix(layers, RED) + choroid * f32(choroid_tint[RED])
-            green_tint[column] = _mix(layers, GREEN) + choroid * f32(choroid_tint[GREEN])
-            blue_tint[column] = _mix(layers, BLUE) + choroid * f32(choroid_tint[BLUE])
-            sheen_row[column] = fibres
-
-
-@inline
-def _mix(layers: tuple[Real, Real, Real, Real, Real], channel: int) -> Real:
-    macula, fovea, fibres, pigment, mottle = layers
-    return (
-        macula * MACULA[channel]
-        + fovea * FOVEA[channel]
-        + fibres * FIBRES[channel]
-        + pigment * PIGMENT[channel]
-        + mottle * MOTTLE[channel]
-    )
+            red_tint[column] = _mix(tissue, layers, RED)
+            green_tint[column] = _mix(tissue, layers, GREEN)
+            blue_tint[column] = _mix(tissue, layers, BLUE)

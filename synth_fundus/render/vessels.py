@@ -6,15 +6,17 @@ import numpy as np
 
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import TINY, Real, bump, clamp01, f32, length, lerp
-from ..scene.graph import VesselGraph
+from ..scene.graph import ARTERY, VEIN, VesselGraph
 from .planes import vessel_planes
 from .strokes import (
     COLUMNS,
     GREEN_ABSORBANCE,
     KIND,
+    ON_TOP,
     RADIUS,
     RED_ABSORBANCE,
     REFLEX,
+    VEILING,
     X,
     Y,
     cut_strokes,
@@ -30,6 +32,7 @@ PIXEL_HALF_WIDTH = 0.5
 # Fitted to the tuning images.
 CHORD_MARGIN_PX = f32(0.2)  # the chord reaches zero this far beyond the last pixel that a vessel touches
 REFLEX_BLUR_PX = f32(0.25)
+WALL_RADII, WALL_SOFTNESS = f32(1.1), f32(0.4)  # an artery with its wall, and that edge, in its radii
 SCATTER_HALVED_AT = 2.0  # a vessel whose radius is so many times the scatter gets half of it
 
 
@@ -102,30 +105,70 @@ def paint_vessels(vessels: ProjectedVessels, section: Section, planes: np.ndarra
     _paint_strokes(cut_strokes(vessels.nodes, vessels.parent, vessels.in_frame), section, planes)
 
 
-@kernel
-def _paint_strokes(strokes: np.ndarray, section: Section, planes: np.ndarray) -> None:
+@inline
+def _ends(stroke: np.ndarray, column: int) -> tuple[Real, Real]:
+    return stroke[0, column], stroke[1, column]
+
+
+@inline
+def _along(ends: tuple[Real, Real], t: Real) -> Real:
+    return lerp(ends[0], ends[1], t)
+
+
+@inline
+def _paint_stroke(stroke: np.ndarray, section: Section, planes: np.ndarray) -> None:
     red_absorbance, green_absorbance, reflex = vessel_planes(planes)
     height, width = reflex.shape
     roundness, reflex_width = f32(section.roundness), f32(section.reflex_width)
-    for number in range(len(strokes)):
-        stroke = strokes[number]
-        line, radii = stroke_line(stroke), (stroke[0, RADIUS], stroke[1, RADIUS])
-        in_red = stroke[0, RED_ABSORBANCE], stroke[1, RED_ABSORBANCE]
-        in_green = stroke[0, GREEN_ABSORBANCE], stroke[1, GREEN_ABSORBANCE]
-        shines = stroke[0, REFLEX], stroke[1, REFLEX]
-        half_window = _half_window(section.scatter_px, radii[1])
-        top, bottom, left, right = stroke_box(stroke, half_window, height, width)
-        left, right = in_whole_vectors(left, right, width)
-        for row in range(top, bottom):
-            red_row, green_row = red_absorbance[row, left:right], green_absorbance[row, left:right]
-            for column in range(len(red_row)):
-                t, squared = nearest_on_line(line, left + column, row)
-                depth = _profile(np.sqrt(squared), lerp(radii[0], radii[1], t), roundness, half_window)
-                red_row[column] = max(red_row[column], depth * lerp(in_red[0], in_red[1], t))
-                green_row[column] = max(green_row[column], depth * lerp(in_green[0], in_green[1], t))
-        for row in range(top, bottom if shines[0] > 0 else top):
-            reflex_row = reflex[row, left:right]
-            for column in range(len(reflex_row)):
-                t, squared = nearest_on_line(line, left + column, row)
-                shine = _reflex_profile(np.sqrt(squared), lerp(radii[0], radii[1], t), reflex_width)
-                reflex_row[column] = max(reflex_row[column], shine * lerp(shines[0], shines[1], t))
+    line, radii, shines = stroke_line(stroke), _ends(stroke, RADIUS), _ends(stroke, REFLEX)
+    in_red, in_green = _ends(stroke, RED_ABSORBANCE), _ends(stroke, GREEN_ABSORBANCE)
+    half_window = _half_window(section.scatter_px, radii[1]) + stroke[1, VEILING]
+    top, bottom, left, right = stroke_box(stroke, half_window, height, width)
+    left, right = in_whole_vectors(left, right, width)
+    for row in range(top, bottom):
+        red_row, green_row = red_absorbance[row, left:right], green_absorbance[row, left:right]
+        for column in range(len(red_row)):
+            t, squared = nearest_on_line(line, left + column, row)
+            depth = _profile(np.sqrt(squared), _along(radii, t), roundness, half_window)
+            red_row[column] = max(red_row[column], depth * _along(in_red, t))
+            green_row[column] = max(green_row[column], depth * _along(in_green, t))
+    for row in range(top, bottom if shines[0] > 0 else top):
+        reflex_row, green_row = reflex[row, left:right], green_absorbance[row, left:right]
+        for column in range(len(reflex_row)):
+            t, squared = nearest_on_line(line, left + column, row)
+            shine = _reflex_profile(np.sqrt(squared), _along(radii, t), reflex_width) * _along(shines, t)
+            uncovered = min(_along(in_green, t) / (green_row[column] + f32(TINY)), f32(1))  # by a darker one
+            reflex_row[column] = max(reflex_row[column], shine * uncovered * uncovered * uncovered)
+
+
+@inline
+def _clear_beneath(stroke: np.ndarray, planes: np.ndarray) -> None:
+    """An artery and its wall hide the vein that passes under them. A ceiling leaves no seams, either."""
+    height, width = planes.shape[1:]
+    line, radius, on_top = stroke_line(stroke), stroke[1, RADIUS] * WALL_RADII, stroke[1, ON_TOP]
+    edge = f32(2 * PIXEL_HALF_WIDTH) + WALL_SOFTNESS * radius
+    top, bottom, left, right = stroke_box(stroke, edge, height, width)
+    left, right = in_whole_vectors(left, right, width)
+    red, green, shine = stroke[1, RED_ABSORBANCE], stroke[1, GREEN_ABSORBANCE], stroke[1, REFLEX]
+    red_absorbance, green_absorbance, reflex = vessel_planes(planes)
+    for row in range(top, bottom):
+        red_row, green_row = red_absorbance[row, left:right], green_absorbance[row, left:right]
+        reflex_row = reflex[row, left:right]
+        for column in range(len(red_row)):
+            distance = np.sqrt(nearest_on_line(line, left + column, row)[1])
+            hidden = on_top * clamp01((radius - distance) / edge + f32(0.5))
+            ceiling = f32(1) / (hidden + f32(TINY))  # against the artery's own values
+            red_row[column] = min(red_row[column], ceiling * red)
+            green_row[column] = min(green_row[column], ceiling * green)
+            reflex_row[column] = min(reflex_row[column], (ceiling - f32(1)) * (shine + green))
+
+
+@kernel
+def _paint_strokes(strokes: np.ndarray, section: Section, planes: np.ndarray) -> None:
+    for kind in (VEIN, ARTERY):
+        for number in range(len(strokes) if kind == ARTERY else 0):
+            if strokes[number, 1, ON_TOP] > 0:
+                _clear_beneath(strokes[number], planes)
+        for number in range(len(strokes)):
+            if strokes[number, 1, KIND] == kind:
+                _paint_stroke(strokes[number], section, planes)

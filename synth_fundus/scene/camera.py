@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 from ..settings.checks import check_choice
 from ..settings.config import SETTINGS, check_size
+from .caption import check_caption
 from .checks import Key, Share, Signed, checked
 from .colour import Colour
 from .origin import Drawn
@@ -52,7 +53,10 @@ class Lighting(NamedTuple):
     centre_x: InAperture
     centre_y: InAperture
     haze: Share
+    rim_haze: Signed  # how much thicker the veil is at the rim than on average
+    murk: Share  # adds to the haze
     veil_colour: Annotated[Colour, 0, 16]  # against the green of the fundus
+    glare_colour: Annotated[Colour, 0, 16]  # likewise, of glare and flare; its green is the veil's
     glare: Annotated[float, 0, 8]  # against the haze
     glare_x: InAperture
     glare_y: InAperture
@@ -112,6 +116,7 @@ class Camera(Drawn):
     size: tuple[int, int]  # these two are what `photograph` takes unless it is told otherwise
     label_style: str
     dust: Spots = field(default_factory=Spots)
+    caption: str = ""  # burnt into a corner of the frame
 
     def __post_init__(self) -> None:
         for name, kind in _PARTS.items():
@@ -122,6 +127,7 @@ class Camera(Drawn):
                 "label_style", self.label_style, SETTINGS["label_style"].metadata["choices"]
             ),
             dust=checked_spots("dust", self.dust, DUSTS),
+            caption=check_caption(self.caption),
         )
 
     def __repr__(self) -> str:
@@ -134,6 +140,8 @@ class Camera(Drawn):
             "flare": self.lighting.flare.strength,
             "shadow": self.lighting.shadow.strength,
             "defocus": self.optics.defocus_x or self.optics.defocus_y,
+            "murk": self.lighting.murk,
+            "caption": self.caption,
         }
         return tuple(name for name, amount in present.items() if amount)
 

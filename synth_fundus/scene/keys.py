@@ -19,6 +19,9 @@ class TissueNoise(IntEnum):
     HUE_BEHIND_VESSELS = 9
     BROAD_PIGMENT, PATCHY_PIGMENT = 10, 11
     COARSE_MOTTLE, FINE_MOTTLE = 12, 13
+    COARSE_BLOTCHES, FINE_BLOTCHES = 14, 15
+    BUNDLES = 16
+    CROSSINGS = 17
     COARSE_GRAIN, MEDIUM_GRAIN, FINE_GRAIN = 20, 21, 22
     COARSE_STRIATION, FINE_STRIATION = 30, 31
 
@@ -28,6 +31,8 @@ class DiscNoise(IntEnum):
     OUTLINE = 0
     BLOTCHES = 1
     SPECKLES = 2
+    FIBRES = 3
+    ZONE = 4
 
 
 @unique
@@ -36,6 +41,14 @@ class BranchDraw(IntEnum):
 
     X, Y = -1, -2
     SLANT = -3
+
+
+@unique
+class RibbonDraw(IntEnum):
+    """Likewise, of a ribbon of the choroid."""
+
+    X, Y = -1, -2
+    LEAN, SIZE, DEPTH = -3, -4, -5
 
 
 @unique
@@ -50,6 +63,13 @@ class WindingNoise(IntEnum):
 class BeadingNoise(IntEnum):
     STRETCHES = 0
     BEADS = 1
+    ARTERY_CALIBRE, VEIN_CALIBRE = 2, 3
+
+
+@unique
+class CupNoise(IntEnum):
+    ARTERY_X, VEIN_X = 0, 1
+    ARTERY_Y, VEIN_Y = 2, 3
 
 
 @unique

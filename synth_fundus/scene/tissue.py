@@ -7,6 +7,7 @@ from .colour import Colour
 
 Relative = Annotated[float, 0, 20]  # 1 is an ordinary eye
 LogIntensity = Annotated[float, -3, 3]
+Tint = Annotated[Colour, -3, 3]  # log intensity
 
 
 class Disc(NamedTuple):
@@ -19,31 +20,46 @@ class Disc(NamedTuple):
     cup_y: Annotated[float, -3, 3]
     unevenness: Annotated[float, 0, 0.15]  # of both outlines, as a share of their radius
     key: Key
+    cup_widening: Signed = 0.0  # of the cup against its height, as a share of the rim
+    notch: Signed = 0.0  # the same, more at its lower pole and less at its upper one
 
 
 class DiscLook(NamedTuple):
-    edge_softness: Share  # in disc radii
+    """Lengths are in disc radii, and colours in log intensity."""
+
+    edge_softness: Share
     nasal_softness: Annotated[float, 0.1, 5]  # against that of the temporal edge
-    floor_ratio: Annotated[float, 0, 1.5]  # the pale floor of the cup, against the cup
-    rim_redness: Annotated[float, -1, 3]  # how much the rim brightens red, against green
-    rim_pallor: LogIntensity
+    rim: Tint  # against the fundus
+    cup: Tint  # the palest of its floor, against the rim
     temporal_pallor: LogIntensity
-    cup_pallor: LogIntensity
-    halo: LogIntensity  # round the disc; negative where pigment gathers
+    wall_width: Annotated[float, 0.02, 2]  # in cup radii
+    wall_share: Share  # of the cup's pallor that comes at its wall; the rest rises towards the middle
+    wall_shade: LogIntensity  # a steep wall sends less light back
+    pores: Relative  # of the lamina, in the floor
+    blotches: Relative
+    glow: Share  # of the rim's brightness, which spreads into the retina round it
     scleral_ring: LogIntensity
+    grey_zone: LogIntensity  # where the choroid has drawn back from the disc
+    zone_width: Annotated[float, 0.02, 0.6]
     pigment_crescent: LogIntensity
+    crescent_x: Signed  # the side on which ring, zone and crescent are widest; the shorter, the more even
+    crescent_y: Signed
 
 
 class Tissue(NamedTuple):
     colour: Annotated[Colour, 0.01, 1]  # of the bare fundus under even light
-    choroid_tint: Annotated[Colour, -3, 3]  # log intensity of a choroidal vessel against the gaps beside it
+    choroid_tint: Tint  # of a choroidal vessel against the gaps beside it
     choroid_width: Annotated[float, 0.1, 1]
     choroid_softness: Share  # how much the pigment blurs its vessels
+    blotches: Relative  # of the choroid's pigment
     mottle: Relative
     grain: Relative
     fibre_sheen: Relative
     macula_contrast: Relative
     macula_radius: Annotated[float, 0.2, 4]
+    macula_redness: Share  # 0 is a brown macula
+    macula_surround: Relative  # the broad shade between the arcades, against the macula
+    foveal_reflex: Relative
     vessel_contrast: Relative
     artery_contrast: Relative  # against that of a vein of the same calibre
     vessel_red: Signed  # red and blue absorbance against green

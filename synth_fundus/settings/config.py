@@ -33,27 +33,27 @@ class Config:
     )
     eye: str = _choice("either", "left", "right", meaning="Which eye")
     centre: str = _choice(
-        "either", "macula", "disc", meaning="What the camera aims at (either: 3 in 4 macula)"
+        "either", "macula", "disc", meaning="What the camera aims at (either: more often the macula)"
     )
 
-    disc_diameter_mm: Range = _ranged((1.45, 1.95), (1, 3), "Width of the optic disc")
+    disc_diameter_mm: Range = _ranged((1.45, 2.05), (1, 3), "Width of the optic disc")
     cup_disc_ratio: Range = _ranged(
-        (0.3, 0.76), (0.05, 0.9), "Cup diameter over disc diameter, without glaucoma"
+        (0.15, 0.76), (0.05, 0.9), "Cup diameter over disc diameter, without glaucoma"
     )
-    artery_diameter_um: Range = _ranged((145, 190), (60, 300), "Calibre of the central artery")
-    vein_diameter_um: Range = _ranged((205, 270), (80, 400), "Calibre of the central vein")
+    artery_diameter_um: Range = _ranged((145, 200), (60, 300), "Calibre of the central artery")
+    vein_diameter_um: Range = _ranged((200, 275), (80, 400), "Calibre of the central vein")
     vessel_density: Range = _ranged((0.95, 1.5), (0.3, 2), "Length of vessel per area, relative")
     tortuosity: Range = _ranged((0.4, 1.6), (0, 3), "How much vessels wind, relative")
 
     pigmentation: Range = _ranged((0, 1), (0, 1), "0 is a blond fundus, 1 a dark one")
     choroid_contrast: Range = _ranged(
-        (0.1, 1), (0, 1.5), "How much the choroid shows through; 1 is a tessellated fundus"
+        (0.1, 1.1), (0, 1.5), "How much the choroid shows through; 1 is a tessellated fundus"
     )
-    fibre_sheen: Range = _ranged((0.1, 1.5), (0, 3), "Sheen of the nerve fibres, relative")
-    texture: Range = _ranged((0.5, 2.8), (0, 8), "Mottling and grain of the pigment, relative")
-    macula_contrast: Range = _ranged((0.4, 1.9), (0, 3), "Darkness of the macula, relative")
-    vessel_contrast: Range = _ranged((0.6, 1.65), (0.2, 3), "Darkness of the vessels, relative")
-    central_reflex: Range = _ranged((0.2, 1.6), (0, 2), "Bright streak along wide vessels, relative")
+    fibre_sheen: Range = _ranged((0.1, 1.7), (0, 3), "Sheen of the nerve fibres, relative")
+    texture: Range = _ranged((0.3, 2.6), (0, 8), "Mottling and grain of the pigment, relative")
+    macula_contrast: Range = _ranged((0.3, 1.6), (0, 3), "Darkness of the macula, relative")
+    vessel_contrast: Range = _ranged((0.7, 2), (0.2, 3), "Darkness of the vessels, relative")
+    central_reflex: Range = _ranged((0.1, 1.5), (0, 2), "Bright streak along wide vessels, relative")
 
     disease: str = _choice(
         *("any", "retinopathy", "macular_degeneration", "glaucoma", "myopia", "cataract"),
@@ -72,7 +72,7 @@ class Config:
     beading_share: Range = _ranged((0.05, 0.05), (0, 1), "Chance of beaded veins")
     young_share: Range = _ranged((0.25, 0.25), (0, 1), "Chance of a young retina's wet sheen")
     artefact_share: Range = _ranged(
-        (0.12, 0.12), (0, 1), "Chance of each of dust, flare, a shadow and defocus"
+        (0.1, 0.1), (0, 1), "Chance of each of dust, flare, a shadow, defocus, murk and a caption"
     )
 
     shot: int = field(
@@ -82,20 +82,20 @@ class Config:
         (0.8, 0.95), (0.25, 1), "Share of its field that a further shot has in common with shot 0"
     )
 
-    field_deg: Range = _ranged((30, 60), (20, 60), "Angle of view across the aperture")
+    field_deg: Range = _ranged((26, 60), (20, 60), "Angle of view across the aperture")
     aperture_fill: Range = _ranged(
         (0.92, 1.03), (0.5, 2), "Aperture diameter over √(height × width); the frame cuts what does not fit"
     )
-    exposure: Range = _ranged((0.5, 1.2), (0.1, 2), "Brightness, relative")
-    green_gain: Range = _ranged((0.58, 1.18), (0.3, 2), "White balance: green against red")
-    blue_gain: Range = _ranged((0.1, 1.45), (0, 4), "White balance: blue against green")
-    vignetting: Range = _ranged((0.15, 1.1), (0, 3), "Loss of light towards the rim, in log intensity")
+    exposure: Range = _ranged((0.45, 1.18), (0.1, 2), "Brightness, relative")
+    green_gain: Range = _ranged((0.55, 1.2), (0.3, 2), "White balance: green against red")
+    blue_gain: Range = _ranged((0.05, 1.5), (0, 4), "White balance: blue against green")
+    vignetting: Range = _ranged((0.1, 1.15), (0, 3), "Loss of light towards the rim, in log intensity")
     haze: Range = _ranged((0.02, 0.25), (0, 0.8), "Share of the green light that is scattered into a veil")
-    blur_um: Range = _ranged((5, 23), (0, 100), "Optical blur on the retina (Gaussian σ)")
+    blur_um: Range = _ranged((4, 23), (0, 100), "Optical blur on the retina (Gaussian σ)")
     fringe_um: Range = _ranged((0, 22), (0, 400), "Displacement of red and blue against green")
     noise_levels: Range = _ranged((0.5, 2.4), (0, 20), "Sensor noise in mid-tone green (σ, of 255)")
     sharpening: Range = _ranged((0, 0.7), (0, 3), "Strength of the camera's unsharp mask")
-    tone_contrast: Range = _ranged((0, 0.3), (-0.5, 1), "S-bend of the tone curve; 0 is straight")
+    tone_contrast: Range = _ranged((0, 0.5), (-0.5, 1), "S-bend of the tone curve; 0 is straight")
     jpeg_share: Range = _ranged((0.5, 0.5), (0, 1), "Chance that a photograph has been through JPEG")
     jpeg_quality: Range = _ranged((82, 98), (10, 100), "Quality of that JPEG")
     tracer_width: Range = _ranged((1, 1), (0.5, 2), "Width of traced vessel labels, relative")

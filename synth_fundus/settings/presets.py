@@ -22,7 +22,7 @@ PRESETS = {
             "blue_gain": (0.8, 1.3),
             "noise_levels": (1.4, 2.2),
             "blur_um": (13, 21),
-            "vessel_contrast": (0.9, 1.4),
+            "vessel_contrast": (0.8, 1.25),
             "artery_diameter_um": (160, 205),
             "vein_diameter_um": (225, 290),
             "tortuosity": (0.4, 1.4),

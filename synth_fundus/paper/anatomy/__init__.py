@@ -6,7 +6,6 @@ import numpy as np
 
 from ...anatomy import camera as realistic_camera
 from ...anatomy.eye import draw_side
-from ...anatomy.gaze import is_on_disc
 from ...kernels.streams import Stream
 from ...scene.camera import Camera
 from ...scene.eye import Eye
@@ -44,7 +43,7 @@ def draw_camera(config: Config, drawn: dict[str, float], stream: Stream) -> Came
     camera, landmarks = realistic_camera.draw_camera(config, drawn, stream), _draw_landmarks(stream)
     return camera.replace(
         gaze=camera.gaze._replace(
-            towards_disc=float(is_on_disc(config.centre, stream)),
+            towards_disc=float(camera.gaze.towards_disc == 1),
             x=landmarks.centre_x * PIXEL_MM,
             y=landmarks.centre_y * PIXEL_MM,
         ),
