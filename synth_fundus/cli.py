@@ -57,14 +57,21 @@ def preview(out: Path, count: int, workers: int, **source: Any) -> None:
 @commands.command()
 @click.argument("photos", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default="camera.toml")
+@click.option(
+    "--labels",
+    metavar="DIR",
+    type=click.Path(readable=False, path_type=Path),
+    help="Vessel labels of some of the photographs, if they lie elsewhere.",
+)
 @setting_options
-def fit(photos: tuple[Path, ...], out: Path, workers: int, **known: Any) -> None:
-    """Estimate settings from a few unlabelled PHOTOS (files or folders) of one camera.
+def fit(photos: tuple[Path, ...], out: Path, labels: Path | None, workers: int, **known: Any) -> None:
+    """Estimate settings from a few PHOTOS (files or folders) of one camera.
 
     Writes them for use with --config, and beside them a sheet that compares the result with the
-    photographs. A setting given here is taken as known.
+    photographs. Vessel labels among the files, as in images/ beside labels/, also give the width and
+    detail of traced labels. A setting given here is taken as known.
     """
-    comparison = fit_camera(photos, out, given(known), workers, partial(click.echo, err=True))
+    comparison = fit_camera(photos, out, given(known), workers, partial(click.echo, err=True), labels)
     click.echo(f"{out}: use it with --config. {comparison} holds your photographs: share it with care")
 
 

@@ -1,1 +1,1 @@
-"""From a few unlabelled photographs to the settings that make more like them."""
+"""From a few photographs, with or without vessel labels, to the settings that make more like them."""

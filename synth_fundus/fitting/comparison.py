@@ -1,32 +1,40 @@
 """A sheet with the user's photographs above synthetic ones, whole and magnified."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from ..files.stored_file import DataFile
+from ..files.photographs import reduced
 from ..generator import generate
-from .reading import read_frame
+from ..workers.threads import ordered_map
 
 COLUMNS, TILE_PX, MAGNIFICATION = 4, 480, 4
 
 
-def comparison_sheet(files: Sequence[DataFile], settings: Mapping[str, Any]) -> np.ndarray:
-    columns = []
-    for index, file in enumerate(files[:COLUMNS]):
-        pair = read_frame(file), generate(0, index, **settings).image
-        height = round(TILE_PX * pair[1].shape[0] / pair[1].shape[1])
-        columns.append(np.vstack([_tile(image, height) for image in (*pair, *map(_detail, pair))]))
-    return np.hstack(columns)
+class Views(NamedTuple):
+    whole: np.ndarray
+    detail: np.ndarray  # above the centre, where an arcade usually runs
 
 
-def _detail(image: np.ndarray) -> np.ndarray:
-    """Above the centre, where an arcade usually runs."""
+def views_of(image: np.ndarray) -> Views:
+    """Small copies, so that a large photograph is neither kept nor read again."""
     height, width = image.shape[0] // MAGNIFICATION, image.shape[1] // MAGNIFICATION
     top, left = image.shape[0] // 6, (image.shape[1] - width) // 2
-    return image[top : top + height, left : left + width]
+    parts = image, image[top : top + height, left : left + width]
+    return Views(*(reduced(part, 2 * TILE_PX).copy() for part in parts))
+
+
+def comparison_sheet(real: Sequence[Views], settings: Mapping[str, Any], workers: int) -> np.ndarray:
+    def column(index: int) -> np.ndarray:
+        theirs, ours = real[index], views_of(generate(0, index, **settings).image)
+        height = round(TILE_PX * ours.whole.shape[0] / ours.whole.shape[1])
+        return np.vstack(
+            [_tile(image, height) for image in (theirs.whole, ours.whole, theirs.detail, ours.detail)]
+        )
+
+    return np.hstack(list(ordered_map(column, range(len(real)), workers)))
 
 
 def _tile(image: np.ndarray, height: int) -> np.ndarray:

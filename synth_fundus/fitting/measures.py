@@ -1,9 +1,10 @@
-"""What a photograph shows without labels. Each measure is named after the setting that drives it."""
+"""What a photograph shows without labels. Most measures are named after the setting that drives them."""
 
 import cv2
 import numpy as np
 
-from ..files.field import derive_fov, field_diameter_px
+from ..files.field import field_diameter_px
+from .landmarks import find_landmarks
 
 WORKING_DIAMETER_PX = 540
 NOISE_PIXELS = 1_000_000  # a band of so many across the field tells as much as the whole
@@ -19,9 +20,8 @@ def aperture(fov: np.ndarray) -> tuple[float, float, float]:
     return x, y, radius
 
 
-def measure(image: np.ndarray) -> dict[str, float] | None:
+def measure(image: np.ndarray, fov: np.ndarray) -> dict[str, float] | None:
     """Logarithms, so that differences compare across cameras. None if no lit field is found."""
-    fov = derive_fov(image)
     if fov.mean() < 0.15:
         return None
     x, y, radius = aperture(fov)
@@ -35,12 +35,12 @@ def measure(image: np.ndarray) -> dict[str, float] | None:
         return None
     red, green, blue = np.log(np.median(small[inner], axis=0) + 1)
     middle, rim = (
-        np.median(small[..., :2][inner & zone].sum(1)) for zone in (from_centre < 0.6, from_centre > 0.7)
+        np.median((small[..., 0] + small[..., 1])[inner & zone])
+        for zone in (from_centre < 0.6, from_centre > 0.7)
     )
-    log_green = np.log(small[..., 1] + OFFSET)
+    log_colour = np.log(small + OFFSET)
+    log_green = np.ascontiguousarray(log_colour[..., 1])
     fine, medium = (_ridge_strength(log_green, sigma, inner) for sigma in (1.0, 2.2))
-    # The disc is the spot that stands out most from the light around it.
-    spots = _band(np.where(field, log_green, np.median(log_green[inner])), 10, 30)
     return {
         "aperture_fill": np.log(2 * radius / np.sqrt(fov.size)),
         "exposure": red,
@@ -51,8 +51,18 @@ def measure(image: np.ndarray) -> dict[str, float] | None:
         "vessel_contrast": medium,
         "blur_um": medium - fine,
         "texture": np.log(np.percentile(np.abs(_band(log_green, 1.2, 2.4)[inner]), 30) + 1e-5),
-        "disc_from_centre": from_centre.flat[np.argmax(spots * (from_centre < 0.92))],
+        **_rulers(log_colour, field, scale * complex(x, y), scale * radius),
     }
+
+
+def _rulers(log_colour: np.ndarray, field: np.ndarray, centre: complex, radius: float) -> dict[str, float]:
+    """Those that can be seen, against the aperture's radius."""
+    if (found := find_landmarks(log_colour, field, centre, radius)) is None:
+        return {}
+    rulers = {"disc_from_centre": abs(found.disc), "disc_size": np.log(found.disc_radius)}
+    return (
+        rulers if found.fovea is None else rulers | {"fovea_distance": np.log(abs(found.fovea - found.disc))}
+    )
 
 
 def _band(plane: np.ndarray, finest: float, coarsest: float) -> np.ndarray:
