@@ -2,6 +2,7 @@ import math
 import re
 import tomllib
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -106,7 +107,10 @@ def test_a_label_measures_the_same_when_enlarged_or_partly_ignored():
     plain = sample.image, sample.fov > 0, sample.vessels
     partly = sample.vessels.copy()
     partly[:, 440:] = 255
-    enlarged = [each.repeat(4, 0).repeat(4, 1) for each in plain]
+    image, fov, vessels = (
+        cv2.resize(each, None, fx=4, fy=4) for each in (sample.image, sample.fov * 255, sample.vessels * 255)
+    )
+    enlarged = image, fov > 127, (vessels > 127).view(np.uint8)
     tracings = [read_tracing(*each) for each in (plain, enlarged, (*plain[:2], partly))]
     first, *others = (measure_tracing(each, compared_widths(tracings)) for each in tracings)
     for other in others:

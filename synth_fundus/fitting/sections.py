@@ -32,7 +32,7 @@ class Sections(NamedTuple):
 
 
 def cut_sections(
-    log_green: np.ndarray,
+    log_luma: np.ndarray,
     share: np.ndarray,
     outlines: Sequence[np.ndarray],
     counted: np.ndarray,
@@ -56,7 +56,7 @@ def cut_sections(
     if not alone.any():
         return nothing
 
-    light, beyond, flank = _profiles(log_green, places[alone], across[alone]), beyond[alone], flank[alone]
+    light, beyond, flank = _profiles(log_luma, places[alone], across[alone]), beyond[alone], flank[alone]
     dark = _tissue(light, flank) - light
     contrast = np.where(beyond < MISPLACED_PX, dark, TINY).max(axis=1)
     depth = dark * (beyond < FLANK_PX[0]) / contrast[:, None]

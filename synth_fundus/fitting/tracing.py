@@ -29,8 +29,11 @@ def read_tracing(image: np.ndarray, fov: np.ndarray, label: np.ndarray) -> Traci
     """`label` is 0, 1 or IGNORED, and of any size. None if it does not follow the photograph's vessels."""
     pixel = WORKING_DIAMETER_PX / (2 * aperture(fov)[2])
     scale = min(1.0, pixel / FINEST_PX)
-    green = cv2.resize(image[..., 1], None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    size, pixel = green.shape[::-1], pixel / scale
+    # JPEG blurs colour, and with it each channel, but spares the luma.
+    luma = cv2.resize(
+        cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
+    )
+    size, pixel = luma.shape[::-1], pixel / scale
     field, nearest = (
         cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT) for mask in (fov.view(np.uint8), label)
     )
@@ -39,7 +42,7 @@ def read_tracing(image: np.ndarray, fov: np.ndarray, label: np.ndarray) -> Traci
     marked = (label == 1).view(np.uint8) * np.uint8(255)
     share = cv2.resize(marked, size, interpolation=cv2.INTER_AREA) / np.float32(255)
     outlines, _ = cv2.findContours((share > MARKED).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    sections = cut_sections(np.log(green + np.float32(OFFSET)), share, outlines, counted, pixel)
+    sections = cut_sections(np.log(luma + np.float32(OFFSET)), share, outlines, counted, pixel)
     clear = sections.clarity > CLEAR
     if clear.sum() < max(LEAST_SECTIONS, LEAST_CLEAR_SHARE * len(clear)):
         return None
