@@ -7,7 +7,7 @@ from synth_fundus.scene.spots import LESION_COLOURS
 from synth_fundus.settings.presets import PRESETS
 
 KINDS = {name: index for index, name in enumerate(LESION_COLOURS, 1)}
-ON_THE_DISC = ("flame_haemorrhage", "new_vessels", "preretinal_haemorrhage")
+ON_THE_DISC = ("flame_haemorrhage", "new_vessels", "preretinal_haemorrhage", "fibrosis")
 NOTHING = dict.fromkeys(
     ("disease_share", "tortuous_share", "beading_share", "young_share", "artefact_share"), 0
 )
@@ -41,7 +41,11 @@ def sick_eyes():
 def test_each_lesion_is_labelled_where_it_shows(sick_eyes, kind):
     change = np.concatenate([green_change(*eyes)[eyes[1].lesions == KINDS[kind]] for eyes in sick_eyes])
     assert len(change) > 100
-    sign = -1 if "haemorrhage" in kind or kind in ("microaneurysm", "new_vessels") else 1
+    sign = (
+        -1
+        if "haemorrhage" in kind or kind in ("microaneurysm", "new_vessels", "microvascular_abnormality")
+        else 1
+    )
     assert np.median(sign * change) > 0.08
 
 
@@ -113,7 +117,10 @@ def test_tortuous_vessels_are_longer_and_beaded_veins_swell():
 
 @pytest.mark.parametrize(
     ("share", "named"),
-    [("young_share", ["young_sheen"]), ("artefact_share", ["dust", "flare", "shadow", "defocus"])],
+    [
+        ("young_share", ["young_sheen"]),
+        ("artefact_share", ["dust", "flare", "shadow", "defocus", "murk", "caption"]),
+    ],
 )
 def test_artefacts_show_and_are_no_lesions(share, named):
     clean, flawed = pair(**{share: 1})

@@ -18,7 +18,8 @@ CLEAR = PLAIN | {"field_deg": 60, "vignetting": 0.2, "blur_um": 7, "exposure": 0
 
 @pytest.fixture(scope="module")
 def eye():
-    return draw_eye(**PLAIN)
+    drawn = draw_eye(**PLAIN)
+    return drawn.replace(disc=drawn.disc._replace(x=4.34))  # the known curves are laid out for this place
 
 
 def findings_with(eye, lesions, **settings):
@@ -54,7 +55,9 @@ def test_the_grade_follows_the_international_scale(eye):
         (one("hard_exudate"), 2),
         (haemorrhages(eye, (25, 25, 25, 20)), 2),
         (haemorrhages(eye, (21, 21, 21, 21)), 3),
+        (one("microvascular_abnormality", 0.3), 3),
         (one("new_vessels", 0.6), 4),
+        (one("fibrosis", 0.4), 4),
         (one("preretinal_haemorrhage"), 4),
     ]:
         assert findings_with(eye, lesions)["retinopathy_grade"] == grade, lesions[:1]
@@ -74,7 +77,10 @@ def test_an_eye_shows_the_grade_that_was_asked_for(grade):
 
 def test_a_pair_of_grades_is_an_even_mix():
     grades = Counter(
-        generate(0, n, retinopathy_grade=(1, 3), size=300).findings["retinopathy_grade"] for n in range(90)
+        generate(0, n, retinopathy_grade=(1, 3), size=300, **CLEAR | {"field_deg": 45}).findings[
+            "retinopathy_grade"
+        ]
+        for n in range(90)
     )
     assert sorted(grades) == [1, 2, 3]
     assert min(grades.values()) > 20

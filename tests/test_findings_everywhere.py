@@ -16,7 +16,7 @@ from torchvision.models.detection import RetinaNet
 from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.transforms import v2
 
-from synth_fundus import SettingError, correspondence, generate
+from synth_fundus import CLASSES, SettingError, correspondence, generate
 from synth_fundus.torch import SynthFundus, SynthPatches, mixed_loader
 
 SICK = {"size": 200, "retinopathy_grade": 3}
@@ -155,7 +155,9 @@ def test_a_detector_takes_cropped_boxes_mixed_with_a_users():
     )
     backbone = torch.nn.Conv2d(3, 32, 8, stride=8)
     anchors = AnchorGenerator(((8,),), ((1.0,),))
-    detector = RetinaNet(backbone, 13, min_size=64, max_size=64, anchor_generator=anchors)
+    detector = RetinaNet(
+        backbone, len(CLASSES["lesions"]), min_size=64, max_size=64, anchor_generator=anchors
+    )
     assert all(loss.isfinite() for loss in detector(*next(iter(loader))).values())
 
 

@@ -12,19 +12,19 @@ import numpy as np
 
 from benchmarks_seg.data import idrid
 from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
-from benchmarks_seg.data.classes import read_indices
 from benchmarks_seg.data.own import OwnLabels
 from benchmarks_seg.data.public import ByPath, PublicSet
 from benchmarks_seg.data.tables import read_table
 from benchmarks_seg.drawing import BLACK, BLUE, ORANGE, WHITE, draw_outline, outcome_map, outlines_of
-from benchmarks_seg.inputs import soft_mask
+from benchmarks_seg.inputs import NEUTRAL, rescale_points, soft_mask
 from benchmarks_seg.recipes import THRESHOLD, InferenceRecipe, TrainingRecipe, profiles_of
 from benchmarks_seg.scoring.evaluation import Evaluation
 from benchmarks_seg.scoring.pooled import auc_and_average_precision, binned_average_precision, fine_histogram
-from benchmarks_seg.tasks.base import ScoreTable, Targets, Task, Wording, probability_map
+from benchmarks_seg.tasks.base import Lesson, ScoreTable, Targets, Task, Wording, probability_map
 from benchmarks_seg.tasks.prediction import Prediction
 from synth_fundus import CLASSES, Sample
 from synth_fundus.files.alignment import dark_lines
+from synth_fundus.files.decoding import decode
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.masks import IGNORED, Map, read_mask, read_shades
 from synth_fundus.files.names import word
@@ -50,9 +50,13 @@ KINDS = {
     ),
 }
 INDICES = {name: index for index, name in enumerate(CLASSES["lesions"])}
+_OUR_INDICES = ", ".join(f"{INDICES[kind.classes[0]]} {name}" for name, kind in KINDS.items())
+# What is this much brighter in green than its surroundings, out to a share of the frame's side, is no blood.
+BRIGHTER_THAN_BLOOD, SURROUNDINGS_REACH = 1.04, 0.003
 REFERABLE_GRADE = 2
 MAX_LESION_SHARE = 0.5
-FOCI_OF_KIND = 200  # each kind in a photograph gets as many patches as any other
+FOCI_OF_KIND = 200  # each kind in a photograph gets as many patches as any other, and so do look-alikes
+LOOK_ALIKE_PX, BRIGHT_PLACES, DARK_PLACES = 16, 100, 40  # the side of a place, and how many of them count
 
 
 class Truth(NamedTuple):
@@ -90,9 +94,13 @@ class Lesions(Task):
 
     def targets(self, case: Case, shape: tuple[int, ...], recipe: InferenceRecipe) -> Targets:
         masks = [soft_mask(mask, shape) for mask in _masks(case.labels.values)]
-        centres = (cv2.connectedComponentsWithStats(mask)[3][1:] for mask in masks if mask.any())
-        foci = [each[np.linspace(0, len(each) - 1, FOCI_OF_KIND).round().astype(int)] for each in centres]
-        return Targets(np.dstack(masks), soft_mask(case.counted(), shape), np.vstack(foci) if foci else None)
+        foci = [_evenly(_centres(mask), FOCI_OF_KIND) for mask in masks if mask.any()]
+        return Targets(cv2.merge(masks), soft_mask(case.counted(), shape), np.vstack(foci) if foci else None)
+
+    def lesson(self, case: Case, recipe: InferenceRecipe) -> Lesson:
+        image, targets = super().lesson(case, recipe)
+        lesions = [] if targets.foci is None else [targets.foci]
+        return Lesson(image, targets._replace(foci=np.vstack([*lesions, _look_alikes(image, targets)])))
 
     def read_answer(self, case: Unlabelled, read_probability: MapReader) -> np.ndarray:
         if "label" in case.files:
@@ -145,6 +153,30 @@ class Lesions(Task):
         return outcome_map(outcomes)
 
 
+def _evenly(rows: np.ndarray, count: int) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, count).round().astype(int)]
+
+
+def _centres(mask: np.ndarray) -> np.ndarray:
+    outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return np.array(
+        [(x + width / 2, y + height / 2) for x, y, width, height in map(cv2.boundingRect, outlines)]
+    )
+
+
+def _look_alikes(image: np.ndarray, targets: Targets) -> np.ndarray:
+    """The brightest and the darkest places that are no lesion, such as the disc, a scar or the fovea."""
+    size = tuple(max(1, side // LOOK_ALIKE_PX) for side in image.shape[1::-1])
+    green, marked = (
+        cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in (image[..., 1], targets.values)
+    )
+    order = np.argsort(np.where(marked.any(axis=2), NEUTRAL, green), axis=None, kind="stable")
+    places = np.concatenate(
+        [_evenly(each, FOCI_OF_KIND // 2) for each in (order[:DARK_PLACES], order[-BRIGHT_PLACES:])]
+    )
+    return rescale_points(np.column_stack(np.divmod(places, size[0])[::-1]), green.shape, image.shape)
+
+
 def _bits(classes: np.ndarray) -> np.ndarray:
     by_class = np.zeros(256, np.uint8)
     for bit, kind in enumerate(KINDS.values()):
@@ -161,6 +193,7 @@ def read_lesions(case: Unlabelled) -> Labels:
     bits, ignored = np.zeros(case.fov.shape, np.uint8), np.zeros(case.fov.shape, bool)
     if "label" in case.files:
         classes = case.read("label", _read_classes, dark_lines)
+        _require_our_indices(case, classes)
         bits, ignored = _bits(classes), classes == IGNORED
     for bit, kind in enumerate(KINDS):
         if kind in case.files:
@@ -172,18 +205,45 @@ def read_lesions(case: Unlabelled) -> Labels:
     return Labels(bits * ~ignored, ignored if ignored.any() else None)
 
 
+def _require_our_indices(case: Unlabelled, classes: np.ndarray) -> None:
+    """Other tools number the four kinds from 1 to 4. Ours are all blood up to there, and blood is dark."""
+    present = np.flatnonzero(np.bincount(classes.ravel())[1:IGNORED]) + 1
+    if present.max(initial=0) > len(KINDS):
+        return
+    green, reach = case.photograph.image[..., 1], 1 + round(SURROUNDINGS_REACH * max(classes.shape))
+    for index in present:
+        marked = (classes == index).view(np.uint8)
+        around = cv2.dilate(marked, np.ones((2 * reach + 1,) * 2, np.uint8)) & (classes == 0) & case.fov
+        if around.any() and cv2.mean(green, marked)[0] > BRIGHTER_THAN_BLOOD * cv2.mean(green, around)[0]:
+            raise InputError(
+                f"{case.files['label'][0].path} gives bright lesions the index {index}, which is a "
+                f"{list(INDICES)[index]} here; renumber them as in a sample's `lesions` ({_OUR_INDICES}), "
+                "or give each kind a folder"
+            )
+
+
 def _read_classes(file: DataFile) -> Map:
-    if (indices := read_indices(file)) and np.isin(indices.values, (*INDICES.values(), IGNORED)).all():
-        if np.any(indices.values % IGNORED) or not indices.values.any():  # 0 and 255 alone name no kind
-            return indices
-    elif (shades := read_shades(file)).values.ndim == 3:
+    picture = decode(file)
+    indices = Map(picture.pixels, picture.orientation)
+    if indices.values.ndim == 2 and _are_indices(indices.values):  # whatever its palette
+        return indices._replace(values=indices.values.astype(np.uint8))
+    shades = read_shades(file)
+    if shades.values.ndim == 3:
         is_class = [(shades.values == colour).all(axis=2) for colour in CLASSES["lesions"].values()]
         if np.any(is_class, axis=0).all():
             return shades._replace(values=np.argmax(is_class, axis=0).astype(np.uint8))
+    elif _are_indices(shades.values):
+        return shades._replace(values=shades.values.astype(np.uint8))
     raise InputError(
         f"{file.path} does not say which lesion is which; use the indices or the colours of a sample's "
         f"`lesions`, or give each kind a folder: {', '.join(KINDS)}"
     )
+
+
+def _are_indices(values: np.ndarray) -> bool:
+    """0 and 255 alone name no kind."""
+    present = set(np.unique(values).tolist())
+    return present <= {*INDICES.values(), IGNORED} and (present == {0} or bool(present - {0, IGNORED}))
 
 
 def _read_grade(case: Unlabelled) -> Labels:
@@ -244,8 +304,11 @@ LESIONS = Lesions(
         "default",
         size=(768, 1024),
         aperture_fill=1.155,  # a field of 1024 px, which needs no resampling
-        field_deg=(40, 55),
+        field_deg=(36, 52),
         retinopathy_grade=(1, 4),
+        # More of what looks like a lesion: dust and wide veins.
+        artefact_share=0.3,
+        vein_diameter_um=(210, 330),
     ),
     wording=Wording(
         "Lesion benchmark",

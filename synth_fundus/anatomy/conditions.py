@@ -16,6 +16,7 @@ DISEASE_MIX = (
     ("retinopathy",) * 4 + ("macular_degeneration",) * 2 + ("glaucoma",) * 2 + ("myopia", "cataract")
 )
 SECOND_DISEASE_CHANCE = 0.3
+SEVERE_BEADING_CHANCE = 0.5  # that severe retinopathy beads the veins; an estimate
 
 
 class Severity(NamedTuple):
@@ -65,7 +66,8 @@ def draw_conditions(
         present = ["retinopathy"] * (grade > 0) + [
             name for name in present if name not in ("retinopathy", "beaded_veins")
         ]
-    if "retinopathy" in present and drawn["severity"] >= GRADE_ONSETS[SEVERE]:
+    is_severe = "retinopathy" in present and drawn["severity"] >= GRADE_ONSETS[SEVERE]
+    if is_severe and stream.chance(SEVERE_BEADING_CHANCE):
         present.append("beaded_veins")
     return tuple(dict.fromkeys(present))
 

@@ -14,7 +14,8 @@ from .vessels import visible_nodes
 
 GRADES = ("none", "mild", "moderate", "severe", "proliferative")
 OEDEMAS = ("none", "exudates away from the fovea", "exudates near the fovea")
-# The international scale (Wilkinson et al. 2003) calls either of these severe.
+# The international scale (Wilkinson et al. 2003) calls either of these severe, as it does a microvascular
+# abnormality.
 MANY_HAEMORRHAGES, BEADED_QUADRANTS = 20, 2  # more than so many in each quadrant; at least so many
 # A bead is a node of a large vein that is wider than the one before it. These are estimates.
 BEADED_RADIUS_MM, BEAD_SWELLING, BEAD_SWELLING_PX, BEADS_OF_QUADRANT = 0.025, 1.1, 0.15, 3
@@ -31,7 +32,7 @@ def retinopathy_grade(photograph: Photograph) -> int:
     haemorrhages = signs.table[signs.are(spots.HAEMORRHAGES), spots.X : spots.Y + 1]
     is_bleeding = (_by_quadrant(haemorrhages, eye.disc.x) > MANY_HAEMORRHAGES).all()
     is_beaded = (_by_quadrant(_beads(photograph), eye.disc.x) >= BEADS_OF_QUADRANT).sum() >= BEADED_QUADRANTS
-    if is_bleeding or is_beaded:
+    if is_bleeding or is_beaded or signs.are(["microvascular_abnormality"]).any():
         return GRADES.index("severe")
     return GRADES.index("mild" if signs.are(["microaneurysm"]).all() else "moderate")
 

@@ -25,7 +25,8 @@ ROUNDING_NOISE = 0.3 / WHITE  # the deviation of rounding to whole levels
 VISIBLE_CLARITY = 1.15
 # A viewer follows a vessel through noise, but must find a spot in one place. These are estimates.
 VISIBLE_SPOT_CLARITY, VISIBLE_SPOT_LEVELS = 1.5, 3.5
-BEYOND_RIM_SHARE = 0.3  # of its contrast, which is left of a spot whose middle the aperture hides
+CORE_SHARE = 0.6  # of its radius, within which a spot has about its whole contrast
+BEYOND_RIM_SHARE = 0.3  # of its contrast, which is left of a spot whose core the aperture hides
 
 
 @inline
@@ -74,7 +75,9 @@ def is_spot_seen(
     u, v = to_aperture(view, column, row)
     blur = blur_px(instrument.optics, u, v, view.mm_per_px)
     across, along = length(radii_px[0], blur), length(radii_px[1], blur)
-    is_inside = length(u, v) < 1 - blur / view.radius and 0 <= column < view.width and 0 <= row < view.height
+    core = CORE_SHARE * min(radii_px)
+    in_frame = -core <= column < view.width + core and -core <= row < view.height + core
+    is_inside = in_frame and length(u, v) < 1 - (blur - core) / view.radius
     left = radii_px[0] / across * radii_px[1] / along * (1.0 if is_inside else BEYOND_RIM_SHARE)
     contrast = toned_contrast(instrument, light, veil, change) * left
     hidden_by = masking(instrument.sensor.noise, light, veil, across)

@@ -1,18 +1,18 @@
 """Paints lesions, glints and dust into the light, and notes which lesion shows at each pixel."""
 
+from enum import IntEnum, unique
 from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import Real, exp, f32, length, soft_edge, unit
-from ..kernels.streams import noise
-from ..scene.colour import CHANNELS, GREEN
-from ..scene.keys import MarkNoise
+from ..kernels.numerics import Real, bump, clamp01, direction, exp, f32, length, lerp, soft_edge, unit
+from ..kernels.streams import jitter, noise
+from ..scene.colour import BLUE, CHANNELS, GREEN
 from ..scene.sphere import stretch
 from ..scene.spots import Spots
 from ..scene.tissue import Disc
-from .background import Background
+from .background import Background, grid_row
 from .clarity import grid_light, is_spot_seen
 from .outlines import disc_distance, in_disc_radii, outlines
 from .planes import SPARE
@@ -25,12 +25,12 @@ from .shapes import (
     OWNER,
     STRENGTH,
     Layer,
-    Style,
     X,
     Y,
     layers_of,
 )
 from .staging import Instrument, Scene
+from .styles import Style
 from .view import (
     LATTICE_COS,
     LATTICE_SIN,
@@ -46,17 +46,32 @@ from .view import (
 
 SMALLEST_PX = 0.6  # a smaller mark is spread over this radius, and is fainter for it
 SMALLEST_LABELLED_PX = 0.3
-LABELLED_COVER = f32(0.5)
 BOX_MARGIN_PX = 2
 BOX_MARGIN_PER_MM = 0.04  # as a share, since the scale changes across a large mark
 HEADING_PROBE_MM = 0.01
-# Features of a mark's noises for each of its half-lengths or half-widths. Estimates, not measurements.
-STRANDS_ALONG, STRANDS_ACROSS, RAGS = f32(0.5), f32(4), f32(1.7)
-STRAND_DEPTH = f32(0.6)  # a longer strand is deeper too, by this share
+# These are estimates, not measurements.
+RAGS = f32(1.5)  # features of the outline's noise for each half-length or half-width
+MOST_CRUMBLING = 0.6  # in half-widths, so that a small mark does not fall apart
+OPAQUE_DEPTH = f32(0.5)  # from here on, a mark has the whole opacity of its style
+# The choroid's vessels in atrophy: their length and spacing, their width in the noise's units, their winding.
+RIBBON_LENGTH_MM, RIBBON_SPACING_MM, RIBBON_WIDTH, RIBBON_WINDING = 1.1, 0.24, 0.25, f32(1.6)
+# People trace a lesion farther out in a blurred photograph. These two are fitted to IDRiD's tuning images.
+TRACED_MARGIN_PER_BLUR = 0.4
+TRACED_SMOOTHING = 0.6  # the share of the outline's crumbs and strands that they pass over
 DISC_EDGE_STEEPNESS = f32(9)  # per disc radius, where the disc cuts a mark off
 DISC_EXTENT, MARK_EXTENT = 1.1, 4  # in half-heights and half-lengths: safely beyond their ragged outlines
 # Columns of the scratch table: a mark's place and size in pixels, and its box.
 PLACED = COLUMN, ROW, PX_PER_MM, TOP, BOTTOM, LEFT, RIGHT = range(7)
+
+
+@unique
+class MarkNoise(IntEnum):
+    GRAIN = 0  # these two of the mark's key
+    OUTLINE = 1
+    MOTTLE = 1000  # these of the tissue's key, far past the tissue's own
+    RIBBONS = 1001
+    RIBBON_BENDS = 1002
+    TINT = 1003
 
 
 class _Setting(NamedTuple):
@@ -64,22 +79,33 @@ class _Setting(NamedTuple):
     disc: Disc
     instrument: Instrument
     background: Background
+    wide: Background
     texture_key: int
+    down: tuple[float, float]  # the way that blood sinks, on the map
+    is_traced: bool
 
 
-def paint_spots(scene: Scene, background: Background, light: np.ndarray) -> np.ndarray | None:
+def paint_spots(
+    scene: Scene, background: Background, wide: Background, light: np.ndarray
+) -> np.ndarray | None:
     """Those of the eye. Returns the owners of a `Photograph`."""
     owners = np.zeros(light.shape[1:], np.uint16)  # pages of zeros cost nothing until they are used
-    setting = _Setting(scene.view, scene.disc, scene.instrument, background, scene.eye.tissue.key)
+    setting = _setting(scene, background, wide)
     _paint(scene.eye.lesions, True, setting, light, owners)
     _paint(scene.eye.glints, False, setting, light, owners)
     return owners if len(scene.eye.lesions) else None
 
 
-def paint_dust(scene: Scene, background: Background, light: np.ndarray) -> None:
+def paint_dust(scene: Scene, background: Background, wide: Background, light: np.ndarray) -> None:
     if len(scene.camera.dust):
-        setting = _Setting(scene.view.of_aperture(), scene.disc, scene.instrument, background, 0)
+        setting = _setting(scene, background, wide)._replace(frame=scene.view.of_aperture(), texture_key=0)
         _paint(scene.camera.dust, False, setting, light, np.zeros(light.shape[1:], np.uint16))
+
+
+def _setting(scene: Scene, background: Background, wide: Background) -> _Setting:
+    cos, sin = direction(scene.eye.torsion)
+    is_traced, key = scene.camera.label_style == "traced", scene.eye.tissue.key
+    return _Setting(scene.view, scene.disc, scene.instrument, background, wide, key, (-sin, cos), is_traced)
 
 
 def _paint(spots: Spots, labelled: bool, setting: _Setting, light: np.ndarray, owners: np.ndarray) -> None:
@@ -88,7 +114,26 @@ def _paint(spots: Spots, labelled: bool, setting: _Setting, light: np.ndarray, o
 
 
 @inline
-def _place(mark: np.ndarray, style: Style, view: View, placed: np.ndarray) -> None:
+def _edge_mm(style: Style, half_width: float) -> float:
+    return length(style.softness * half_width, style.softness_mm)
+
+
+@inline
+def _crumbling_mm(style: Style, half_width: float) -> float:
+    return min(style.crumbling_mm, MOST_CRUMBLING * half_width)
+
+
+@inline
+def _traced_margin_mm(style: Style, setting: _Setting, half_width: float) -> float:
+    return (
+        style.generosity * _edge_mm(style, half_width)
+        + TRACED_MARGIN_PER_BLUR * setting.instrument.optics.blur
+    )
+
+
+@inline
+def _place(mark: np.ndarray, style: Style, setting: _Setting, placed: np.ndarray) -> None:
+    view, width = setting.frame, mark[HALF_WIDTH]
     column, row = to_pixel(view, mark[X], mark[Y])
     if is_far_out(view, column, row):
         return
@@ -97,9 +142,10 @@ def _place(mark: np.ndarray, style: Style, view: View, placed: np.ndarray) -> No
     )
     across, down = unit(ahead[0] - column, ahead[1] - row)
     scale = px_per_mm(view, column, row)
-    reach = scale * (1 + 0.5 * style.softness) / (1 - style.raggedness)
+    rim_mm = max(_edge_mm(style, width) / 2, _traced_margin_mm(style, setting, width))
+    reach = scale * (1 + (rim_mm + _crumbling_mm(style, width)) / width) / (1 - style.raggedness)
     reach *= 1 + BOX_MARGIN_PER_MM * max(mark[HALF_LENGTH], mark[HALF_WIDTH])
-    half_length, half_width = reach * mark[HALF_LENGTH] / (1 - style.streaks), reach * mark[HALF_WIDTH]
+    half_length, half_width = reach * mark[HALF_LENGTH] / (1 - style.fraying), reach * mark[HALF_WIDTH]
     wide = length(half_length * across, half_width * down) + BOX_MARGIN_PX
     high = length(half_length * down, half_width * across) + BOX_MARGIN_PX
     left, right = span(column - wide, column + wide, view.width)
@@ -109,15 +155,20 @@ def _place(mark: np.ndarray, style: Style, view: View, placed: np.ndarray) -> No
 
 
 @inline
-def _ragged_outline(style: Style, key: int, a: Real, b: Real) -> tuple[Real, Real]:
-    """The distance from a mark's centre, 1 on its outline, and how much longer the strand there is.
+def _ragged_outlines(style: Style, key: int, a: Real, b: Real, grain: Real) -> tuple[Real, Real]:
+    """The distance from a mark's centre, 1 on its outline: with its frayed ends, and without.
 
     `a` and `b` run along and across the mark, in its half-length and half-width.
     """
-    strand = f32(style.streaks) * noise(key + MarkNoise.STRANDS, STRANDS_ALONG * a, STRANDS_ACROSS * b)
-    rags = f32(style.raggedness) * noise(key + MarkNoise.OUTLINE, RAGS * a, RAGS * b)
-    outline = length(a * (f32(1) - strand), b) * (f32(1) + rags)
-    return max(outline, f32(1 - style.level) - b), strand
+    rags = noise(key + MarkNoise.OUTLINE, RAGS * a + f32(0.5), RAGS * b + f32(0.5))
+    ragged = f32(1) + f32(style.raggedness) * rags
+    return length(a * (f32(1) - f32(style.fraying) * grain), b) * ragged, length(a, b) * ragged
+
+
+@inline
+def _off_lattice(x: Real, y: Real) -> tuple[Real, Real]:
+    cos, sin = f32(LATTICE_COS), f32(LATTICE_SIN)
+    return cos * x + sin * y, cos * y - sin * x
 
 
 @inline
@@ -152,39 +203,88 @@ def _cover(
         max(mark[HALF_LENGTH], SMALLEST_PX * pixel),
     )
     strength = f32(mark[STRENGTH] * mark[HALF_WIDTH] * mark[HALF_LENGTH] / (half_width * half_length))
-    steepness = f32(1 / length(style.softness, pixel / half_width))
+    steepness = f32(half_width / length(_edge_mm(style, half_width), pixel))
     on_map = stretch(view.curvature, mark[X], mark[Y])
     per_length, per_width = f32(1 / (half_length * on_map)), f32(1 / (half_width * on_map))
     centre_x, centre_y, along_x, along_y = f32(mark[X]), f32(mark[Y]), f32(mark[ALONG_X]), f32(mark[ALONG_Y])
-    texture, frequency = f32(style.texture * resolved(style.texture_mm, view)), f32(1 / style.texture_mm)
+    mottle_shown, per_mottle = f32(resolved(style.mottle_mm, view)), f32(1 / style.mottle_mm)
+    grain_shown = f32(resolved(style.grain_mm[1], view))
+    per_grain_length, per_grain_width = f32(1 / style.grain_mm[0]), f32(1 / style.grain_mm[1])
+    crumbling = f32(_crumbling_mm(style, half_width) / half_width)
+    margin = f32(setting.is_traced * _traced_margin_mm(style, setting, mark[HALF_WIDTH]) / half_width)
+    smoothing = f32(setting.is_traced * TRACED_SMOOTHING)
     owner = np.uint16(_shown_owner(mark, style, placed, setting, planes))
     reach = DISC_EXTENT * disc.half_height + MARK_EXTENT * half_length
     meets_disc = style.spares_disc and length(mark[X] - disc.x, mark[Y]) < reach + disc.half_width
-    cos, sin = f32(LATTICE_COS), f32(LATTICE_SIN)
+    down_x, down_y = f32(setting.down[0]), f32(setting.down[1])
+    upright, lying = along_x * down_x + along_y * down_y, along_x * down_y - along_y * down_x
+    level = f32(style.level * length(half_length * upright, half_width * lying) / half_width)
     left, right = int(placed[LEFT]), int(placed[RIGHT])
     for row in range(int(placed[TOP]), int(placed[BOTTOM])):
         depths, shown = planes[SPARE, row, left:right], owners[row, left:right]
         for column in range(len(depths)):
             x, y = to_retina(view, left + column, row)
-            a = ((x - centre_x) * along_x + (y - centre_y) * along_y) * per_length
-            b = ((y - centre_y) * along_x - (x - centre_x) * along_y) * per_width
-            outline, strand = _ragged_outline(style, key, a, b)
-            cover = soft_edge((f32(1) - outline) * steepness)
+            dx, dy = x - centre_x, y - centre_y
+            along, across = dx * along_x + dy * along_y, dy * along_x - dx * along_y
+            grain = grain_shown * noise(
+                key + MarkNoise.GRAIN, along * per_grain_length, across * per_grain_width
+            )
+            u, v = _off_lattice(x * per_mottle, y * per_mottle)
+            mottle = mottle_shown * noise(setting.texture_key + MarkNoise.MOTTLE, u, v)
+            outline, unfrayed = _ragged_outlines(style, key, along * per_length, across * per_width, grain)
+            below_level = level + (dx * down_x + dy * down_y) * per_width
+            inside = min(f32(1) - outline + crumbling * mottle * min(outline, f32(1)), below_level)
+            cover = soft_edge(inside * steepness)
+            broadly_inside = min(f32(1) - unfrayed, below_level)
+            is_marked = lerp(inside, broadly_inside, smoothing) + margin >= 0
             if meets_disc:
                 u, v = in_disc_radii(disc, x, y)
-                cover = min(cover, soft_edge((outlines(disc, u, v)[0] - f32(1)) * DISC_EDGE_STEEPNESS))
-            varied = texture * noise(
-                setting.texture_key + MarkNoise.TEXTURE,
-                frequency * (cos * x + sin * y),
-                frequency * (cos * y - sin * x),
-            )
-            depth = strength * cover * (f32(1) + STRAND_DEPTH * strand + varied)
+                off_disc = outlines(disc, u, v)[0] - f32(1)
+                cover = min(cover, soft_edge(off_disc * DISC_EDGE_STEEPNESS))
+                is_marked &= off_disc >= 0
+            dome = f32(1) - f32(style.doming) * min(outline * outline, f32(1))
+            depth = strength * cover * dome * (f32(1) + f32(style.mottle) * mottle + f32(style.grain) * grain)
             # Within a layer, a pixel belongs to the mark that is deepest there.
-            takes = (
-                (cover >= LABELLED_COVER) & (owner > 0) & ((depth > depths[column]) | (shown[column] == 0))
-            )
+            takes = is_marked & (owner > 0) & ((depth > depths[column]) | (shown[column] == 0))
             shown[column] = owner if takes else shown[column]
             depths[column] = max(depths[column], depth)
+
+
+@inline
+def _show_choroid(style: Style, setting: _Setting, row: int, left: int, depths: np.ndarray) -> None:
+    """Where the pigment has gone, the choroid's vessels wind over the pale sclera."""
+    key, shown = setting.texture_key, f32(style.choroid * resolved(RIBBON_SPACING_MM / 2, setting.frame))
+    for column in range(len(depths)):
+        x, y = to_retina(setting.frame, left + column, row)
+        u, v = _off_lattice(x, y)
+        bend = RIBBON_WINDING * noise(key + MarkNoise.RIBBON_BENDS, x, y)
+        ridge = noise(
+            key + MarkNoise.RIBBONS, u * f32(1 / RIBBON_LENGTH_MM), v * f32(1 / RIBBON_SPACING_MM) + bend
+        )
+        depths[column] *= f32(1) - shown * bump(ridge * f32(1 / RIBBON_WIDTH))
+
+
+@inline
+def _tint(style: Style, setting: _Setting, row: int, left: int, right: int, planes: np.ndarray) -> None:
+    """An opaque mark first puts the bare fundus in place of what lies behind it."""
+    depths, (above, down) = planes[SPARE, row, left:right], grid_row(row, setting.wide.step)
+    for channel in range(len(CHANNELS)):
+        light = planes[channel, row, left:right]
+        if style.opacity > 0:
+            bare = setting.wide.planes[channel]
+            upper, lower = bare[above, left:right], bare[above + 1, left:right]
+            for column in range(len(depths)):
+                hidden = f32(style.opacity) * clamp01(depths[column] / OPAQUE_DEPTH)
+                light[column] = lerp(light[column], lerp(upper[column], lower[column], down), hidden)
+        play = jitter(setting.texture_key + MarkNoise.TINT, channel)
+        starved = (channel == BLUE) * setting.instrument.sensor.blue_starvation * style.tint[GREEN]
+        tint = f32(style.tint[channel] + play * style.tint_play[channel] - starved)
+        for column in range(len(depths)):
+            light[column] *= exp(tint * depths[column])
+        if style.glow[channel] > 0:
+            green, glow = setting.wide.planes[GREEN, above, left:right], f32(style.glow[channel])
+            for column in range(len(depths)):
+                light[column] += glow * green[column] * depths[column]
 
 
 @kernel
@@ -193,16 +293,15 @@ def _paint_layer(
 ) -> None:
     """The spare plane and `placed` must be zero, and the plane is left so."""
     for number in range(len(layer.marks)):
-        _place(layer.marks[number], layer.style, setting.frame, placed[number])
+        _place(layer.marks[number], layer.style, setting, placed[number])
         if placed[number, BOTTOM] > placed[number, TOP]:
             _cover(layer.marks[number], layer.style, placed[number], setting, planes, owners)
     for number in range(len(layer.marks)):
         left, right = int(placed[number, LEFT]), int(placed[number, RIGHT])
         for row in range(int(placed[number, TOP]), int(placed[number, BOTTOM])):
             depths = planes[SPARE, row, left:right]
-            for channel in range(len(CHANNELS)):
-                light, tint = planes[channel, row, left:right], f32(layer.style.tint[channel])
-                for column in range(len(depths)):
-                    light[column] *= exp(tint * depths[column])
+            if layer.style.choroid > 0:
+                _show_choroid(layer.style, setting, row, left, depths)
+            _tint(layer.style, setting, row, left, right, planes)
             for column in range(len(depths)):
                 depths[column] = 0

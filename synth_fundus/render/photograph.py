@@ -47,8 +47,8 @@ def capture(
 
     That uses the planes up.
     """
-    owners = paint_spots(scene, background, light)
+    owners = paint_spots(scene, background, wide, light)
     defocus(scene.instrument.optics, scene.view, light)
-    paint_dust(scene, background, light)
+    paint_dust(scene, background, wide, light)
     expose(scene.instrument, scene.view, wide, light)
     return develop(scene.instrument.sensor, scene.view, light), owners

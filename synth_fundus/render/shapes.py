@@ -1,9 +1,10 @@
-"""How each kind of spot looks: a few soft, ragged ellipses, or marks, that follow from its key.
+"""The shape of each kind of spot: a few soft, ragged ellipses, or marks, that follow from its key.
 
 The numbers are estimates, not measurements.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,10 @@ from ..kernels.numerics import norms, perpendiculars, units
 from ..kernels.streams import jitters
 from ..scene import spots
 from ..scene.spots import Spots
+from . import styles
+from .styles import Style
+
+Range = tuple[float, float]
 
 # Columns of a layer's table. Lengths are those of the spot, and `along` is a unit vector.
 COLUMNS = X, Y, ALONG_X, ALONG_Y, HALF_LENGTH, HALF_WIDTH, STRENGTH, KEY, OWNER = range(9)
@@ -27,17 +32,6 @@ _SOURCES = {  # in the table of spots
 }
 
 
-class Style(NamedTuple):
-    tint: tuple[float, float, float]  # log intensity at strength 1
-    softness: float  # width of the edge, in half-widths
-    raggedness: float  # of the outline, as a share of the radius
-    streaks: float = 0.0  # how much the ends fray along the length
-    texture: float = 0.0  # variation within, as a share of the strength
-    texture_mm: float = 0.05
-    spares_disc: bool = True
-    level: float = 9.0  # fluid fills the mark up to so many half-widths above its middle
-
-
 class Layer(NamedTuple):
     """Marks of one layer merge where they overlap; layers add."""
 
@@ -45,28 +39,39 @@ class Layer(NamedTuple):
     marks: np.ndarray
 
 
-BLOOD = (-0.2, -0.42, -0.26)
-DOT = Style(BLOOD, softness=0.9, raggedness=0.15)
-BLOT = Style(BLOOD, softness=1.1, raggedness=0.25, texture=0.35, texture_mm=0.08)
-FLAME = Style(BLOOD, softness=0.8, raggedness=0.15, streaks=0.6, spares_disc=False)
-POOL = Style((-0.42, -0.95, -0.55), softness=0.3, raggedness=0.12, spares_disc=False, level=0.1)
-SPROUT = Style((-0.14, -0.42, -0.26), softness=0.6, raggedness=0.0, spares_disc=False)
-EXUDATE = Style((0.3, 0.7, 0.2), softness=0.8, raggedness=0.4, texture=0.2, texture_mm=0.04)
-COTTON_WOOL = Style((0.16, 0.42, 0.55), softness=1.3, raggedness=0.25, streaks=0.25, texture=0.15)
-SCAR = Style((0.17, 0.34, 0.36), softness=0.7, raggedness=0.12, texture=0.3, texture_mm=0.09)
-SCAR_PIGMENT = Style((-0.7, -0.6, -0.4), softness=0.8, raggedness=0.5, texture=0.5)
-DRUSE = Style((0.12, 0.26, 0.14), softness=1.2, raggedness=0.15)
-ATROPHY = Style((0.24, 0.42, 0.42), softness=0.2, raggedness=0.2, texture=0.35, texture_mm=0.13)
-PIGMENT = Style((-0.5, -0.4, -0.25), softness=0.9, raggedness=0.5, texture=0.5)
-GLINT = Style((0.14, 0.36, 0.55), softness=1.5, raggedness=0.45, streaks=0.3, texture=0.7, texture_mm=0.045)
-BRIGHT_DUST = Style((0.2, 0.25, 0.3), softness=0.9, raggedness=0.08, spares_disc=False)
-DARK_DUST = BRIGHT_DUST._replace(tint=(-0.2, -0.2, -0.2))
+class Lobes(NamedTuple):
+    """Beside a spot's main mark. Each has a size and a strength from these ranges, against the spot's."""
 
-LOBES, LOBE_OFFSET = 3, 0.65  # of a blot; the offset in its radii
-LOBE_ALIGNMENT = 3  # how soon the lobes of a stretched blot turn its way
-PIGMENTED_SCARS, SCAR_PIGMENT_RADIUS, SCAR_PIGMENT_OFFSET = 0.45, 0.55, 0.4
-EDGE_CLUMPS, CLUMP_SPREAD = 8, 1.1  # at most, along the edge of atrophy
-FRONDS, FROND_STEPS, FROND_CURL, SPROUT_RADIUS_MM = 11, 7, 0.9, 0.018
+    number: int
+    offset: float  # at most, in the spot's radii
+    size: Range
+    strength: Range
+
+
+class Sprouts(NamedTuple):
+    """Fine vessels that fan out from one place, and curl back on each other."""
+
+    number: int
+    steps: int  # straight pieces of each
+    curl: float  # the most that a step turns, as a tangent
+    length: Range  # in the spot's radii
+    radius_mm: Range
+
+
+BLOT_LOBES = Lobes(3, offset=0.85, size=(0.3, 0.7), strength=(0.4, 1.1))
+WOOL_LOBES = Lobes(2, offset=0.7, size=(0.45, 0.8), strength=(0.6, 1.1))
+MAIN_LOBE_SIZE, LOBE_STRETCH = 0.85, (1, 1.5)
+LOBE_ALIGNMENT = 3  # how soon the lobes of a stretched spot turn its way
+FRONDS = Sprouts(12, steps=10, curl=0.9, length=(0.9, 1.7), radius_mm=(0.01, 0.022))
+SHUNTS = Sprouts(3, steps=9, curl=1.5, length=(1.4, 2.2), radius_mm=(0.013, 0.021))
+STEP_OVERLAP = 0.75  # a piece's half-length against its step, so that the pieces join
+LEVELLED_SHARE = 0.6  # of preretinal haemorrhages; the others have clotted
+# A scar's pigment, against the scar. The stronger the scar, the likelier it has some.
+SCAR_PIGMENT_CHANCE, SCAR_PIGMENT_SIZE, SCAR_PIGMENT_OFFSET = 0.65, (0.35, 0.85), 0.4
+PIGMENT_STRENGTH = (0.4, 1.4)
+# Clumps of pigment on the edge of atrophy.
+EDGE_CLUMPS, CLUMP_CHANCE_PER_MM2, CLUMP_SPREAD = 12, 0.5, 1.1
+CLUMP_RADIUS_MM, CLUMP_STRETCH = (0.03, 0.09), (1.2, 4)
 KEY_STRIDE = 7919  # parts the keys of one spot's marks
 
 Shape = Callable[[np.ndarray], np.ndarray]  # from one plain mark for each spot, to its marks in a layer
@@ -104,76 +109,87 @@ def _plain(marks: np.ndarray) -> np.ndarray:
     return marks
 
 
-def _lobes(marks: np.ndarray) -> np.ndarray:
-    lobes = _repeated(marks, LOBES)
-    draws = _draws(lobes, 6)
-    lobes[:, X : Y + 1] += _drawn_out(lobes, LOBE_OFFSET * (draws[:2] * lobes[:, HALF_WIDTH]).T)
+def _lobed(shape: Lobes, marks: np.ndarray) -> np.ndarray:
+    main, lobes = marks.copy(), _repeated(marks, shape.number)
+    main[:, HALF_LENGTH : HALF_WIDTH + 1] *= MAIN_LOBE_SIZE
+    draws = _draws(lobes, 7)
+    offset, heading, (size, stretch, strength) = draws[:2], draws[2:4], draws[4:]
+    lobes[:, X : Y + 1] += _drawn_out(lobes, shape.offset * (offset * lobes[:, HALF_WIDTH]).T)
     alignment = LOBE_ALIGNMENT * np.abs(_stretches(lobes) - 1 / _stretches(lobes))
-    lobes[:, ALONG_X : ALONG_Y + 1] = units(draws[2:4].T + alignment * lobes[:, ALONG_X : ALONG_Y + 1])
-    lobes[:, HALF_LENGTH : HALF_WIDTH + 1] *= _between(0.5, 1, draws[4])[:, None]
-    lobes[:, HALF_LENGTH] *= _between(1, 1.6, draws[5])
-    return lobes
+    lobes[:, ALONG_X : ALONG_Y + 1] = units(heading.T + alignment * lobes[:, ALONG_X : ALONG_Y + 1])
+    lobes[:, HALF_LENGTH : HALF_WIDTH + 1] *= _between(*shape.size, size)[:, None]
+    lobes[:, HALF_LENGTH] *= _between(*LOBE_STRETCH, stretch)
+    lobes[:, STRENGTH] *= _between(*shape.strength, strength)
+    return np.concatenate([main, lobes])
+
+
+def _pools(levelled: bool, marks: np.ndarray) -> np.ndarray:
+    return marks[(np.abs(_draws(marks, 1)[0]) < LEVELLED_SHARE) == levelled]
 
 
 def _scar_pigment(marks: np.ndarray) -> np.ndarray:
     clumps = _repeated(marks, 1)
-    draws = _draws(clumps, 4)
-    clumps[:, X : Y + 1] += SCAR_PIGMENT_OFFSET * (draws[:2] * clumps[:, HALF_WIDTH]).T
-    clumps[:, HALF_LENGTH : HALF_WIDTH + 1] *= SCAR_PIGMENT_RADIUS
-    clumps[:, STRENGTH] *= _between(0.6, 1.4, draws[2])
-    return clumps[np.abs(draws[3]) < PIGMENTED_SCARS]
+    draws = _draws(clumps, 5)
+    offset, (size, strength, chance) = draws[:2], draws[2:]
+    present = np.abs(chance) < SCAR_PIGMENT_CHANCE * marks[:, STRENGTH] * marks[:, STRENGTH]
+    clumps[:, X : Y + 1] += SCAR_PIGMENT_OFFSET * (offset * clumps[:, HALF_WIDTH]).T
+    clumps[:, HALF_LENGTH : HALF_WIDTH + 1] *= _between(*SCAR_PIGMENT_SIZE, size)[:, None]
+    clumps[:, STRENGTH] *= _between(*PIGMENT_STRENGTH, strength)
+    return clumps[present]
 
 
 def _edge_pigment(marks: np.ndarray) -> np.ndarray:
     """Clumps on the side of the edge that the spot points to; the larger the spot, the more."""
     clumps = _repeated(marks, EDGE_CLUMPS)
     draws, radius = _draws(clumps, 6), clumps[:, HALF_WIDTH].copy()
-    outward = units(clumps[:, ALONG_X : ALONG_Y + 1] + CLUMP_SPREAD * draws[:2].T)
+    aside, (size, stretch, strength, chance) = draws[:2], draws[2:]
+    outward = units(clumps[:, ALONG_X : ALONG_Y + 1] + CLUMP_SPREAD * aside.T)
     clumps[:, X : Y + 1] += _drawn_out(clumps, outward * radius[:, None])
     clumps[:, ALONG_X : ALONG_Y + 1] = perpendiculars(outward)
-    clumps[:, HALF_WIDTH] = _between(0.03, 0.08, draws[2])
-    clumps[:, HALF_LENGTH] = clumps[:, HALF_WIDTH] * _between(1.2, 3.5, draws[3])
-    clumps[:, STRENGTH] *= _between(0.4, 1.4, draws[4])
-    return clumps[np.abs(draws[5]) < 0.5 * radius * radius]
+    clumps[:, HALF_WIDTH] = _between(*CLUMP_RADIUS_MM, size)
+    clumps[:, HALF_LENGTH] = clumps[:, HALF_WIDTH] * _between(*CLUMP_STRETCH, stretch)
+    clumps[:, STRENGTH] *= _between(*PIGMENT_STRENGTH, strength)
+    return clumps[np.abs(chance) < CLUMP_CHANCE_PER_MM2 * radius * radius]
 
 
-def _fronds(marks: np.ndarray) -> np.ndarray:
-    """Fine vessels that fan out from one place, and curl back on each other."""
-    fronds = _repeated(marks, FRONDS)
-    draws = _draws(fronds, 3 + FROND_STEPS)
-    heading, place = units(draws[:2].T), fronds[:, X : Y + 1]
-    step = fronds[:, HALF_WIDTH] * _between(0.8, 1.5, draws[2]) / FROND_STEPS
-    pieces = []
-    for number, turn in enumerate(draws[3:]):
-        heading = units(
-            heading
-            + (FROND_CURL * (turn + number / FROND_STEPS * draws[2]))[:, None] * perpendiculars(heading)
-        )
-        piece, run = fronds.copy(), _drawn_out(fronds, heading * step[:, None])
-        piece[:, X : Y + 1], piece[:, ALONG_X : ALONG_Y + 1] = place + run / 2, units(run)
-        piece[:, HALF_LENGTH], piece[:, HALF_WIDTH] = 0.7 * norms(run) + SPROUT_RADIUS_MM, SPROUT_RADIUS_MM
-        place = place + run
-        pieces.append(piece)
-    return np.concatenate(pieces)
+def _sprouted(shape: Sprouts, marks: np.ndarray) -> np.ndarray:
+    sprouts = _repeated(marks, shape.number)
+    draws = _draws(sprouts, 5 + shape.steps)
+    heading, (length, calibre, bend), turns = units(draws[:2].T), draws[2:5], draws[5:]
+    step = sprouts[:, HALF_WIDTH] * _between(*shape.length, length) / shape.steps
+    headings = []
+    for number, turn in enumerate(turns):
+        curl = shape.curl * (turn + number / shape.steps * bend)
+        heading = units(heading + curl[:, None] * perpendiculars(heading))
+        headings.append(heading * step[:, None])
+    pieces = np.tile(sprouts, (shape.steps, 1))
+    runs = _drawn_out(pieces, np.concatenate(headings))
+    pieces[:, X : Y + 1] += runs.reshape(shape.steps, -1, 2).cumsum(axis=0).reshape(-1, 2) - runs / 2
+    pieces[:, ALONG_X : ALONG_Y + 1] = units(runs)
+    pieces[:, HALF_WIDTH] = np.tile(_between(*shape.radius_mm, calibre), shape.steps)
+    pieces[:, HALF_LENGTH] = STEP_OVERLAP * norms(runs) + pieces[:, HALF_WIDTH]
+    return pieces
 
 
 # From the deepest to the nearest: a later layer's label covers an earlier one's.
 LOOKS: dict[str, list[tuple[Style, Shape]]] = {
-    "peripapillary_atrophy": [(ATROPHY, _plain), (PIGMENT, _edge_pigment)],
-    "druse": [(DRUSE, _plain)],
-    "macular_atrophy": [(ATROPHY, _plain), (PIGMENT, _edge_pigment)],
-    "laser_scar": [(SCAR, _plain), (SCAR_PIGMENT, _scar_pigment)],
-    "cotton_wool_spot": [(COTTON_WOOL, _plain)],
-    "hard_exudate": [(EXUDATE, _plain)],
-    "flame_haemorrhage": [(FLAME, _plain)],
-    "blot_haemorrhage": [(BLOT, _lobes)],
-    "dot_haemorrhage": [(DOT, _plain)],
-    "microaneurysm": [(DOT, _plain)],
-    "new_vessels": [(SPROUT, _fronds)],
-    "preretinal_haemorrhage": [(POOL, _plain)],
-    "glint": [(GLINT, _plain)],
-    "bright_dust": [(BRIGHT_DUST, _plain)],
-    "dark_dust": [(DARK_DUST, _plain)],
+    "peripapillary_atrophy": [(styles.ATROPHY, _plain), (styles.PIGMENT, _edge_pigment)],
+    "druse": [(styles.DRUSE, _plain)],
+    "macular_atrophy": [(styles.ATROPHY, _plain), (styles.PIGMENT, _edge_pigment)],
+    "laser_scar": [(styles.SCAR, _plain), (styles.PIGMENT, _scar_pigment)],
+    "blot_haemorrhage": [(styles.BLOT, partial(_lobed, BLOT_LOBES))],
+    "flame_haemorrhage": [(styles.FLAME, _plain)],
+    "hard_exudate": [(styles.EXUDATE, _plain)],
+    "cotton_wool_spot": [(styles.COTTON_WOOL, partial(_lobed, WOOL_LOBES))],
+    "dot_haemorrhage": [(styles.DOT, _plain)],
+    "microaneurysm": [(styles.MICROANEURYSM, _plain)],
+    "microvascular_abnormality": [(styles.SHUNT, partial(_sprouted, SHUNTS))],
+    "fibrosis": [(styles.FIBROSIS, _plain)],
+    "new_vessels": [(styles.SPROUT, partial(_sprouted, FRONDS))],
+    "preretinal_haemorrhage": [(styles.CLOT, partial(_pools, False)), (styles.POOL, partial(_pools, True))],
+    "glint": [(styles.GLINT, _plain)],
+    "bright_dust": [(styles.BRIGHT_DUST, _plain)],
+    "dark_dust": [(styles.DARK_DUST, _plain)],
 }
 
 

@@ -73,13 +73,6 @@ class CupNoise(IntEnum):
 
 
 @unique
-class MarkNoise(IntEnum):
-    STRANDS = 0
-    OUTLINE = 1
-    TEXTURE = 40  # of the tissue's key, past the tissue's own
-
-
-@unique
 class TracerNoise(IntEnum):
     ACROSS = 0
     DOWN = 1

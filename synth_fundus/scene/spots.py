@@ -23,12 +23,17 @@ LESION_COLOURS = {
     "macular_atrophy": (150, 150, 190),
     "preretinal_haemorrhage": (200, 60, 60),
     "new_vessels": (120, 255, 200),
+    "microvascular_abnormality": (60, 130, 255),
+    "fibrosis": (215, 190, 140),
 }
 GLINTS, DUSTS = ("glint",), ("bright_dust", "dark_dust")
 KINDS = {name: index for index, name in enumerate((*LESION_COLOURS, *GLINTS, *DUSTS), 1)}
 HAEMORRHAGES = ("dot_haemorrhage", "blot_haemorrhage", "flame_haemorrhage")  # within the retina
-PROLIFERATIONS = ("preretinal_haemorrhage", "new_vessels")
-RETINOPATHY = ("microaneurysm", *HAEMORRHAGES, "hard_exudate", "cotton_wool_spot", *PROLIFERATIONS)
+PROLIFERATIONS = ("preretinal_haemorrhage", "new_vessels", "fibrosis")
+RETINOPATHY = (
+    *("microaneurysm", *HAEMORRHAGES, "hard_exudate", "cotton_wool_spot"),
+    *("microvascular_abnormality", *PROLIFERATIONS),
+)
 MAX_SPOTS = 20_000
 
 COLUMNS = KIND, X, Y, RADIUS, STRENGTH, STRETCH, ALONG_X, ALONG_Y, KEY = range(9)  # of the table

@@ -83,6 +83,18 @@ def test_lesions(clinic, drawn, form):
     assert np.array_equal(label(clinic, "lesions"), np.uint8([0, 4, 2])[CLASS_MAP])
 
 
+def test_lesions_that_another_tool_numbered_are_refused(tmp_path, drawn):
+    sample = generate(retinopathy_grade=3, disease_share=0, centre="macula")
+    drawn.save(tmp_path / "images/eye.png", sample.image)
+    blood = sample.lesions * (sample.lesions <= 4)
+    drawn.save(tmp_path / "labels/eye.png", blood)
+    assert np.array_equal(label(tmp_path, "lesions") > 0, blood > 0)
+    as_in_mmsegmentation = np.uint8([0, 4, 2, 2, 2, 1, 3, *[0] * 249])
+    drawn.save(tmp_path / "labels/eye.png", as_in_mmsegmentation[sample.lesions])
+    with pytest.raises(InputError, match=r"bright lesions the index 1.*5 hard_exudate"):
+        label(tmp_path, "lesions")
+
+
 def test_lesions_of_no_known_kind_are_refused(clinic, drawn):
     drawn.save(clinic / "labels/é 007.png", np.uint8(255) * (CLASS_MAP > 0))
     with pytest.raises(InputError, match="which lesion is which"):
