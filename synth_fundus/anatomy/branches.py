@@ -1,4 +1,4 @@
-"""Where branches are needed, coarse to fine: at the periphery, in gaps, and round the fovea.
+"""Where branches are needed, coarse to fine: on the disc, at the periphery, in gaps, and round the fovea.
 
 Constants are fitted to the tuning images.
 """
@@ -12,7 +12,7 @@ from ..kernels.numerics import direction, length
 from ..kernels.streams import Stream, jitter, subkey
 from ..scene.graph import ARTERY, VEIN
 from ..scene.keys import BranchDraw
-from .forest import Forest, nearest_node
+from .forest import Forest, has_node
 from .joining import MAX_STEPS, join
 
 # Trees fill this ellipse, which holds the widest field whether it is aimed at the fovea or the disc.
@@ -41,9 +41,15 @@ RING_ENDS, RING_ENDS_PLAY = 1.15, 0.25  # in ring radii
 RING_GAP_MM, RING_REACH_MM, RING_SLANT = 0.3, 2.0, 0.5
 RING_TURN_DRAW = -1  # apart from the draws of its vessels
 
+# Twigs cross the disc's rim all round. Their tips lie so many mm from its centre.
+DISC_TWIGS, DISC_TWIG_TIPS_MM, DISC_TWIG_PLAY = 18, 1.45, 0.4
+DISC_TWIG_GAP_MM, DISC_TWIG_REACH_MM, DISC_TWIG_SLANT = 0.22, 2.0, 5.0
+DISC_TWIG_FLOW = 8.0  # on average
+
 
 def grow_branches(forest: Forest, disc_x: float, density: float, stream: Stream) -> None:
     path = np.empty((MAX_STEPS, 2))
+    _ring_disc(forest, path, disc_x, stream.key())
     _reach_periphery(forest, path, disc_x, stream.key())
     for spacing in SPACINGS_MM:
         _fill_gaps(forest, path, disc_x, spacing / density, stream.key())
@@ -60,6 +66,19 @@ def _reach_periphery(forest: Forest, path: np.ndarray, disc_x: float, key: int) 
         tip = join(forest, path, kind, disc_x, x, y, OUTLET_REACH_MM, OUTLET_SLANT, subkey(key, outlet))
         if tip >= 0:
             forest.flow[tip] = OUTLET_FLOW * (1 + OUTLET_FLOW_PLAY * jitter(key, FIRST_FLOW_DRAW + outlet))
+
+
+@kernel
+def _ring_disc(forest: Forest, path: np.ndarray, disc_x: float, key: int) -> None:
+    for number in range(DISC_TWIGS):
+        cos, sin = direction(math.pi * jitter(key, number))
+        reach = DISC_TWIG_TIPS_MM * (1 + DISC_TWIG_PLAY * jitter(key, DISC_TWIGS + number))
+        kind, x, y = ARTERY + number % 2, disc_x + reach * cos, reach * sin
+        if _is_gap(forest, kind, x, y, DISC_TWIG_GAP_MM):
+            own_key = subkey(key, number)
+            tip = join(forest, path, kind, disc_x, x, y, DISC_TWIG_REACH_MM, DISC_TWIG_SLANT, own_key)
+            if tip >= 0:
+                forest.flow[tip] = 1 + DISC_TWIG_FLOW * (1 + jitter(key, 2 * DISC_TWIGS + number))
 
 
 @kernel
@@ -96,7 +115,5 @@ def _fill_gaps(forest: Forest, path: np.ndarray, disc_x: float, spacing: float, 
 @kernel
 def _is_gap(forest: Forest, kind: int, x: float, y: float, gap: float) -> bool:
     """Far from vessels of this kind, and not right beside one of the other, so that the two interleave."""
-    return (
-        nearest_node(forest, ARTERY + VEIN - kind, x, y, GAP_TO_OTHER_KIND * gap)[0] < 0
-        and nearest_node(forest, kind, x, y, gap)[0] < 0
-    )
+    other = ARTERY + VEIN - kind
+    return not (has_node(forest, kind, x, y, gap) or has_node(forest, other, x, y, GAP_TO_OTHER_KIND * gap))

@@ -34,9 +34,9 @@ def climb_from_cup(graph: VesselGraph, disc: Disc, stream: Stream) -> None:
         x=disc.x + disc.cup_x * disc.half_width + cup_mm * stream.uniform(-0.5, 0.2),
         y=disc.cup_y * disc.half_height + cup_mm * stream.play(0.25),
         wall=stream.uniform(0.35, 0.9),
-        narrowing=stream.uniform(0.05, 0.45),
+        narrowing=stream.uniform(0, 0.4),
         twist=stream.play(0.2),
-        kinks_mm=stream.uniform(0.05, 0.2),
+        kinks_mm=stream.uniform(0.06, 0.26),
         key=stream.key(),
     )
     _climb(graph, disc, hollow)

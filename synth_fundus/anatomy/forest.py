@@ -60,6 +60,19 @@ def add_node(forest: Forest, kind: int, parent: int, x: float, y: float) -> int:
 
 
 @inline
+def has_node(forest: Forest, kind: int, x: float, y: float, within: float) -> bool:
+    for row in range(_cell(y - within), _cell(y + within) + 1):
+        for column in range(_cell(x - within), _cell(x + within) + 1):
+            node = forest.first_in_cell[kind - ARTERY, row, column]
+            while node >= 0:
+                dx, dy = forest.x[node] - x, forest.y[node] - y
+                if dx * dx + dy * dy < within * within:
+                    return True
+                node = forest.next_in_cell[node]
+    return False
+
+
+@inline
 def nearest_node(forest: Forest, kind: int, x: float, y: float, within: float) -> tuple[int, float]:
     """The closest node of a kind and its distance, or (-1, within)."""
     nearest, least = -1, within * within

@@ -16,7 +16,7 @@ from .forest import CAPACITY, Forest, add_node, nearest_node
 
 MAX_STEPS = 120
 # From afar the nearest vessel changes slowly, so it is looked up only every few steps.
-STEPS_PER_LOOK, NEAR_MM = 3, 5 * STEP_MM
+STEPS_PER_LOOK, NEAR_MM = 3, 3 * STEP_MM
 ROUNDING_MM = 1e-6  # so that the last goal is found again
 ARRIVED_MM = 1.4 * STEP_MM
 RAPHE_FROM_DISC_MM = 1.0  # from this far to the temporal side, the upper and lower halves stay apart

@@ -20,14 +20,14 @@ Point = tuple[float, float]
 NodesByKind = dict[int, range]
 
 # The trees enter on the nasal side of the cup, the artery nasal to the vein.
-ENTRY_X_CUP_RADII, ENTRY_X_MM, ENTRY_PLAY_MM = (0.0, 0.6), (-0.05, 0.15), 0.1
+ENTRY_X_CUP_RADII, ENTRY_X_MM, ENTRY_PLAY_MM = (-0.15, 0.45), (-0.05, 0.12), 0.1
 ROOT_ASIDE_MM, ROOT_PLAY_MM = (0.06, 0.2), 0.15
 # A stem makes for the cup's wall, and forks there or before. Bearings are from the cup's centre.
-WALL_BEARING_DEG, WALL_LANE_DEG = (52, 92), (8, 28)  # artery and vein keep a lane to either side
+WALL_BEARING_DEG, WALL_LANE_DEG = (50, 95), (6, 34)  # artery and vein keep a lane to either side
 WALL_PLACE, WALL_DISC_RADII = (0.75, 1.15), (0.42, 0.85)  # in cup radii, and the limits of that
 EARLY_FORK_CHANCE = 0.5
 # The vein most often keeps to the temporal side on the disc. Beyond it, the two may change lanes.
-INNER_VEIN_CHANCE, ARCADE_CROSSING_CHANCE = 0.7, 0.3
+INNER_VEIN_CHANCE, LANE_CHANGE_CHANCE = 0.7, 0.2  # the second at each waypoint
 
 
 class Waypoint(NamedTuple):
@@ -51,8 +51,13 @@ ARCADE = (
     Waypoint(False, -5.8, 0.0, 0.95, 1.0, 1.7, 0.65),
     Waypoint(False, -9.5, 0.0, 0.9, 1.6, 2.0, 0.7),
 )
-ARCADE_HEIGHT_MM = (2.8, 4.6)  # above or below the fovea
-ARCADE_FLARE, ARCADE_LANE_MM = (-0.15, 0.35), (0.15, 0.7)
+ARCADE_HEIGHT_MM = (2.8, 4.8)  # above or below the fovea
+ARCADE_FLARE, ARCADE_LANE_MM = (-0.15, 0.35), (0.15, 0.65)
+# Many arcades give off a long branch, most often an artery, that passes nearer to the fovea.
+INNER_CHANCE, INNER_ARTERY_CHANCE, INNER_START_NODES = 0.55, 0.65, (4, 24)
+INNER_HEIGHT, INNER_LOWEST_MM, INNER_FLOW = (0.42, 0.6), 1.75, 45.0  # the height is against the arcade's
+INNER_COURSE = ((1.2, 1.0), (-1.2, 1.0), (-4.5, 0.9), (-9.6, 1.0))  # x in mm, and y against its height
+INNER_PLAY_MM = 0.25
 
 
 class Ray(NamedTuple):
@@ -69,13 +74,11 @@ class Ray(NamedTuple):
 
 STEEP_NASAL = Ray((60, 78), -22)
 LEVEL_NASAL = Ray((20, 32), -15, start_nodes=5, chance=0.8)
-UPRIGHT = Ray((80, 100), 0, start_nodes=12, chance=0.3)  # leaves an arcade near the disc's margin
+UPRIGHT = Ray((85, 105), 0, start_nodes=12, chance=0.3)  # leaves an arcade near the disc's margin
 NASAL_LENGTH_MM = 9.5
 # Fine vessels run straight from the disc towards the macula, and a twig of each arcade crosses the rim.
 TO_MACULA, TO_MACULA_MM = Ray((158, 168), 12, start_nodes=2, chance=0.8), (1.8, 3.4)
 RIM_TWIG, RIM_TWIG_MM, RIM_TWIG_FIRST_NODE = Ray((150, 168), 0, start_nodes=3), (0.7, 1.6), 2
-# Each stem sends a few more across the rim, in any direction.
-DISC_TWIG, DISC_TWIG_MM, DISC_TWIG_FLOW, DISC_TWIGS = Ray((0, 180), 0, chance=0.6), (0.7, 1.9), (1, 14), 2
 RAY_WAYPOINTS, RAY_PLAY_DEG = (0.2, 0.5, 1.0), 5  # as shares of its length
 
 # Where a macular branch leaves the arcade (x in mm, for an average eye), and its bearing from the fovea.
@@ -98,26 +101,43 @@ def lay_trunks(forest: Forest, disc: Disc, stream: Stream) -> None:
         x, y = entry_x + lane * stream.uniform(*ROOT_ASIDE_MM), entry_y + stream.play(ROOT_PLAY_MM)
         roots[kind] = add_node(forest, kind, -1, x, y)
     for side in (-1, 1):  # the upper half, then the lower
-        stems, arcades = _lay_arcades(forest, disc, roots, side, stream)
+        height = stream.uniform(*ARCADE_HEIGHT_MM)
+        stems, arcades = _lay_arcades(forest, disc, roots, side, height, stream)
+        inner = _lay_inner_arcade(forest, arcades, side, height, stream)
         _lay_rays(forest, stems, arcades, side, stream)
-        _lay_macular_branches(forest, arcades, side, stream)
-        _lay_disc_twigs(forest, stems, arcades, side, stream)
+        _lay_papillomacular(forest, stems, arcades, inner, side, stream)
+        _lay_macular_branches(forest, arcades | inner, side, stream)
 
 
 def _lay_arcades(
-    forest: Forest, disc: Disc, roots: dict[int, int], side: int, stream: Stream
+    forest: Forest, disc: Disc, roots: dict[int, int], side: int, height: float, stream: Stream
 ) -> tuple[NodesByKind, NodesByKind]:
     """Returns the stems and the arcades."""
-    height, flare = stream.uniform(*ARCADE_HEIGHT_MM), stream.uniform(*ARCADE_FLARE)
+    flare = stream.uniform(*ARCADE_FLARE)
     stems, arcades, bearing = {}, {}, stream.uniform(*WALL_BEARING_DEG)
     inner_first = (VEIN, ARTERY) if stream.chance(INNER_VEIN_CHANCE) else (ARTERY, VEIN)
-    crossing = -1 if stream.chance(ARCADE_CROSSING_CHANCE) else 1
+    lanes = [1]
+    for _ in ARCADE:
+        lanes.append(-lanes[-1] if stream.chance(LANE_CHANGE_CHANCE) else lanes[-1])
     for lane, kind in zip((-1, 1), inner_first, strict=True):
         wall = _on_cup_wall(disc, side * (bearing - lane * stream.uniform(*WALL_LANE_DEG)), stream)
         stems[kind] = _lay(forest, roots[kind], [wall])
-        course = _arcade(disc, side, height, flare, crossing * lane * stream.uniform(*ARCADE_LANE_MM), stream)
+        aside = lane * stream.uniform(*ARCADE_LANE_MM)
+        course = _arcade(disc, side, height, flare, [aside * each for each in lanes[1:]], stream)
         arcades[kind] = _lay(forest, stems[kind][-1], course, PERIPHERAL_FLOW)
     return stems, arcades
+
+
+def _lay_inner_arcade(
+    forest: Forest, arcades: NodesByKind, side: int, height: float, stream: Stream
+) -> NodesByKind:
+    if not stream.chance(INNER_CHANCE):
+        return {}
+    kind = ARTERY if stream.chance(INNER_ARTERY_CHANCE) else VEIN
+    start = _unforked(forest, arcades[kind][slice(*INNER_START_NODES)], stream)
+    y = max(height * stream.uniform(*INNER_HEIGHT), INNER_LOWEST_MM)
+    course = [(x, side * (y * share + stream.play(INNER_PLAY_MM))) for x, share in INNER_COURSE]
+    return {kind: _lay(forest, start, course, INNER_FLOW)}
 
 
 def _lay_rays(forest: Forest, stems: NodesByKind, arcades: NodesByKind, side: int, stream: Stream) -> None:
@@ -135,25 +155,24 @@ def _lay_rays(forest: Forest, stems: NodesByKind, arcades: NodesByKind, side: in
             start = _unforked(forest, arcades[kind][RIM_TWIG_FIRST_NODE : UPRIGHT.start_nodes], stream)
             aim = UPRIGHT.draw_bearing(side, turn, stream)
             _branch(forest, start, _ray(forest, start, aim, NASAL_LENGTH_MM, stream), PERIPHERAL_FLOW)
+
+
+def _lay_papillomacular(
+    forest: Forest, stems: NodesByKind, arcades: NodesByKind, inner: NodesByKind, side: int, stream: Stream
+) -> None:
+    """Between disc and macula. An inner arcade takes the place of those of its kind."""
+    for turn, kind in enumerate(_either_order(stream)):
+        if kind in inner:
+            continue
         start = stems[kind][0] if turn else arcades[kind][stream.below(TO_MACULA.start_nodes)]
-        if stream.chance(TO_MACULA.chance) and forest.children[start] == 1:
+        if stream.chance(TO_MACULA.chance):
             aim = TO_MACULA.draw_bearing(side, turn, stream)
-            _lay(forest, start, _ray(forest, start, aim, stream.uniform(*TO_MACULA_MM), stream), MACULAR_FLOW)
-    for turn, arcade in enumerate(arcades.values()):
-        start = arcade[RIM_TWIG_FIRST_NODE + stream.below(RIM_TWIG.start_nodes)]
+            _branch(
+                forest, start, _ray(forest, start, aim, stream.uniform(*TO_MACULA_MM), stream), MACULAR_FLOW
+            )
+        start = arcades[kind][RIM_TWIG_FIRST_NODE + stream.below(RIM_TWIG.start_nodes)]
         aim = RIM_TWIG.draw_bearing(side, turn, stream)
         _branch(forest, start, _ray(forest, start, aim, stream.uniform(*RIM_TWIG_MM), stream))
-
-
-def _lay_disc_twigs(
-    forest: Forest, stems: NodesByKind, arcades: NodesByKind, side: int, stream: Stream
-) -> None:
-    for kind, stem in stems.items():
-        for _ in range(DISC_TWIGS):
-            if stream.chance(DISC_TWIG.chance):
-                start = _unforked(forest, [*stem, *arcades[kind][:RIM_TWIG_FIRST_NODE]], stream)
-                aim, run = DISC_TWIG.draw_bearing(side, 0, stream), stream.uniform(*DISC_TWIG_MM)
-                _branch(forest, start, _ray(forest, start, aim, run, stream), stream.uniform(*DISC_TWIG_FLOW))
 
 
 def _on_cup_wall(disc: Disc, bearing_deg: float, stream: Stream) -> Point:
@@ -188,9 +207,11 @@ def _either_order(stream: Stream) -> tuple[int, int]:
     return (ARTERY, VEIN) if stream.chance(0.5) else (VEIN, ARTERY)
 
 
-def _arcade(disc: Disc, side: int, height: float, flare: float, lane: float, stream: Stream) -> list[Point]:
+def _arcade(
+    disc: Disc, side: int, height: float, flare: float, lanes: list[float], stream: Stream
+) -> list[Point]:
     course = []
-    for point in ARCADE:
+    for point, lane in zip(ARCADE, lanes, strict=True):
         x = disc.x * point.from_disc + point.x_mm + point.x_per_lane * lane
         y = height * (point.height + point.height_per_flare * flare) + point.y_per_lane * lane
         course.append((x + stream.play(point.play_mm), side * (y + stream.play(point.play_mm))))

@@ -11,8 +11,9 @@ from ..scene.camera import Lighting, Patch
 from ..scene.colour import BLUE, GREEN, RED, Colour
 from .view import View, to_aperture
 
-GRID_MM = 0.07
-MAX_GRID_STEP_PX = 6.0  # beyond this, the grid would show
+GRID_MM = 0.08
+# In pixels, with their factors. With longer ones, the grid would show.
+GRID_STEPS = {1: (), 2: (2,), 3: (3,), 4: (2, 2), 6: (3, 2), 8: (2, 2, 2)}
 # Planes of the grid, after red, green and blue light.
 SHEEN, VEIL = 3, 4
 
@@ -34,7 +35,7 @@ class Background(NamedTuple):
 
 def empty_background(view: View) -> tuple[Background, View]:
     """With the view of its grid."""
-    step = min(max(GRID_MM / view.mm_per_px, 1.0), MAX_GRID_STEP_PX)
+    step = float(min(GRID_STEPS, key=lambda pixels: abs(pixels - GRID_MM / view.mm_per_px)))
     grid = view.coarser(step)
     return Background(np.zeros((VEIL + 1, grid.height, grid.width), f32), step), grid
 
@@ -90,27 +91,37 @@ def light_background(
             veil[column] = haze + _glare(lighting, u, v) + _strength(lighting.flare, u, v)
 
 
-def widen(background: Background, width: int) -> Background:
-    """The planes at the frame's width, still with the grid's rows."""
-    wide = np.empty((*background.planes.shape[:2], width), f32)
-    position = np.arange(width) / background.step
-    left = position.astype(np.uint32)
-    _widen(
-        background.planes.reshape(-1, background.planes.shape[2]),
-        left,
-        (position - left).astype(f32),
-        wide.reshape(-1, width),
-    )
-    return Background(wide, background.step)
+def widen(background: Background) -> Background:
+    """The planes at the frame's resolution along a row, still with the grid's rows."""
+    planes, step = background
+    rows = planes.reshape(-1, planes.shape[2])
+    for factor in GRID_STEPS[int(step)]:
+        wide = np.empty((len(rows), factor * (rows.shape[1] - 1) + 1), f32)
+        (_halve_steps if factor == 2 else _third_steps)(rows, wide)
+        rows = wide
+    return Background(rows.reshape(*planes.shape[:2], -1), step)
+
+
+@inline
+def _divide_steps(rows: np.ndarray, parts: int, wide: np.ndarray) -> None:
+    """This vectorises only if `parts` is known as it is compiled."""
+    for row in range(len(rows)):
+        source, following, target = rows[row], rows[row, 1:], wide[row]
+        for column in range(len(following)):
+            here, there = source[column], following[column]
+            for part in range(parts):
+                target[parts * column + part] = lerp(here, there, f32(part / parts))
+        target[-1] = source[-1]
 
 
 @kernel
-def _widen(rows: np.ndarray, left: np.ndarray, across: np.ndarray, wide: np.ndarray) -> None:
-    for row in range(len(rows)):
-        source, following, target = rows[row], rows[row, 1:], wide[row]
-        for column in range(len(target)):
-            near = source[left[column]]
-            target[column] = near + (following[left[column]] - near) * across[column]
+def _halve_steps(rows: np.ndarray, wide: np.ndarray) -> None:
+    _divide_steps(rows, 2, wide)
+
+
+@kernel
+def _third_steps(rows: np.ndarray, wide: np.ndarray) -> None:
+    _divide_steps(rows, 3, wide)
 
 
 @inline

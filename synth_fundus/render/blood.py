@@ -26,8 +26,8 @@ DISC_REDDENING = (
     0.3  # the share of its red absorbance that a vessel loses, since the disc lights it from below
 )
 # In the cup, tissue veils the vessels, most of all where the stems rise from the lamina.
-CUP_FADING, CUP_VEILING_MM, CUP_WALL = 0.3, 0.012, 0.25  # the wall in cup radii
-STEM_FADING, STEM_VEILING_MM, STEM_MM = 0.8, 0.05, 0.2
+CUP_VEILING_MM, CUP_WALL = 0.018, 0.25  # the wall in cup radii
+STEM_FADING, STEM_VEILING_MM, STEM_MM = 0.75, 0.05, 0.16
 CLIMB_DARKENING = 0.3  # a vessel that climbs the cup's wall is seen along its length
 # A fine vessel does not stop: over its last stretch it sinks into the retina.
 SINKING_MM, SUNK_SHARE, SINKING_RADIUS_MM = 0.55, 0.3, 0.014
@@ -71,7 +71,9 @@ def _reflex_share(radius: float, artery: bool, strength: float) -> float:
 
 
 @inline
-def _in_disc(disc: Disc, x: float, y: float, from_root: float) -> tuple[float, float, float]:
+def _in_disc(
+    disc: Disc, cup_fading: float, x: float, y: float, from_root: float
+) -> tuple[float, float, float]:
     """How much a place is on the disc, a factor on a vessel's absorbance there, and its veiling in mm."""
     u, v = in_disc_radii(disc, x, y)
     on_disc = bump(length(u, v))
@@ -79,7 +81,7 @@ def _in_disc(disc: Disc, x: float, y: float, from_root: float) -> tuple[float, f
         return 0.0, 1.0, 0.0
     inside = (1 - cup_distance(disc, u, v)) / CUP_WALL
     in_cup, in_stem = soft_edge(inside), bump(from_root / STEM_MM)
-    darkness = (1 - CUP_FADING * in_cup) * (1 - STEM_FADING * in_stem) * (1 + CLIMB_DARKENING * bump(inside))
+    darkness = (1 - cup_fading * in_cup) * (1 - STEM_FADING * in_stem) * (1 + CLIMB_DARKENING * bump(inside))
     return on_disc, darkness, CUP_VEILING_MM * in_cup + STEM_VEILING_MM * in_stem
 
 
@@ -99,10 +101,10 @@ def _on_top(key: int, radius: float, x: float, y: float) -> float:
 def fill_with_blood(
     graph: VesselGraph, tissue: Tissue, disc: Disc, view: View, vessels: ProjectedVessels
 ) -> None:
-    """Fill in each node's absorbances, its central reflex, and how deep it lies."""
+    """For each node in the frame, fill in its absorbances, its central reflex, and how deep it lies."""
     roots, to_tip = np.empty_like(graph.parent), np.zeros(len(graph.parent))
     _trace_ends(graph, roots, to_tip)
-    _fill(graph, tissue, disc, view.mm_per_px, roots, to_tip, vessels.nodes)
+    _fill(graph, tissue, disc, view.mm_per_px, roots, to_tip, vessels)
 
 
 @kernel
@@ -125,15 +127,18 @@ def _fill(
     mm_per_px: float,
     roots: np.ndarray,
     to_tip: np.ndarray,
-    nodes: np.ndarray,
+    vessels: ProjectedVessels,
 ) -> None:
+    nodes = vessels.nodes
     for node in range(len(nodes)):
+        if not vessels.in_frame[node]:
+            continue
         x, y, radius, root = graph.xy[node, 0], graph.xy[node, 1], graph.radius[node], roots[node]
         artery, tree = graph.kind[node] == ARTERY, graph.kind[node] - ARTERY
         key = tissue.key + tree  # a vein's noise follows the artery's
         arterial = artery * lerp(FINEST_DISTINCTION, 1.0, smoothstep(radius / DISTINCT_RADIUS_MM))
         on_disc, darkness, veiling = _in_disc(
-            disc, x, y, length(x - graph.xy[root, 0], y - graph.xy[root, 1])
+            disc, tissue.disc.cup_fading, x, y, length(x - graph.xy[root, 0], y - graph.xy[root, 1])
         )
         dips = Variation(DIPS.share + FINE_VESSEL_DIPS * bump(radius / FINE_RADIUS_MM), DIPS.features_per_mm)
 

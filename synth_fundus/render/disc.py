@@ -6,6 +6,7 @@ Constants are fitted to the tuning images. Distances are in radii of the disc, o
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
@@ -21,16 +22,18 @@ from .view import LATTICE_COS, LATTICE_SIN, View, in_whole_vectors, px_per_map_m
 # Log intensity, as red, green, blue.
 PALLOR = (f32(0.35), f32(1.0), f32(1.15))
 SCLERA = (f32(0.4), f32(1.0), f32(1.0))
-GREY_ZONE = (f32(-1.0), f32(-0.2), f32(0.0))
+BLUSH = (f32(-0.1), f32(-1.0), f32(-0.9))
 PIGMENT = (f32(-1.0), f32(-0.75), f32(-0.45))
 
 # A vessel is lit by the rim that it lies in, mostly in red, and hides what is behind it.
 HIDDEN_RIM, HIDDEN_DEPTHS = (f32(0.08), f32(0.6), f32(0.7)), f32(0.85)
-OPAQUE_ABSORBANCE = 0.2  # in green, at a vessel contrast of 1
+OPAQUE_ABSORBANCE, OPAQUE = 0.2, 64  # in green, at a vessel contrast of 1; the level that stands for it
+BLUSH_MM = 0.22  # the side of the square over which light spreads in the disc
 
 BLOTCHES_PER_RADIUS, SPECKLES_PER_RADIUS, FIBRES_PER_RADIAN = f32(3.2), f32(15), f32(14)
 RIM_BLOTCHES, RIM_SPECKLES, RIM_FIBRES = f32(0.07), f32(0.02), f32(0.025)  # in log intensity
 EDGE_FIBRES, EDGE_SPECKLES = f32(0.2), f32(0.012)  # in widths of the edge; in disc radii
+EDGE_MIDDLE = f32(0.98)  # the outline lies at the foot of the slope
 RIM_SAG = f32(0.22)  # the share of its brightness that the rim has lost at its edge
 GLOW_FADING = f32(1 / (REACH - 1.05))
 TEMPORAL_PALLOR_REACH = f32(0.8)  # it is strongest in a wedge towards the macula
@@ -40,11 +43,18 @@ FLOOR_STEEPNESS, FLOOR_TEMPORAL_SHIFT = f32(1.55), f32(0.45)
 NASAL_FILLING = f32(0.4)  # tissue round the vessels takes this share of the pallor, for a cup radius
 PORE_DEPTH, PORE_STEEPNESS = f32(0.22), f32(2.2)
 
-SCLERA_RADIUS, SCLERA_PER_RADIUS, SCLERA_BLOTCHES = f32(0.98), f32(15), f32(0.6)
+SCLERA_RADIUS, SCLERA_PER_RADIUS, SCLERA_BLOTCHES = f32(0.96), f32(15), f32(0.6)
 ZONE_RAGS_PER_RADIUS, ZONE_RAGS, ZONE_SPECKLES, ZONE_STEEPNESS = f32(1.9), f32(0.7), f32(0.15), f32(1.1)
 ZONE_BLOTCHES = f32(0.5)
 CRESCENT_PER_RADIUS, CRESCENT_SPECKLES, CRESCENT_RAGS = f32(17), f32(0.7), f32(1.3)
-CRESCENT_PLACE = f32(0.45)  # of the way across the grey zone
+CRESCENT_PLACE = f32(0.45)  # of the way across the zone
+
+
+class VesselsOver(NamedTuple):
+    """uint8, which OpenCV filters alike on every CPU, in the box that `paint_disc` paints."""
+
+    opacity: np.ndarray
+    nearby: np.ndarray
 
 
 class _Place(NamedTuple):
@@ -87,7 +97,7 @@ def _place(disc: Disc, look: DiscLook, x: Real, y: Real) -> _Place:
 def _on_disc(look: DiscLook, at: _Place, pixel: Real) -> Real:
     """Nerve fibres blur the margin where they are thick, which is everywhere but on the temporal side."""
     softness = f32(look.edge_softness) * lerp(f32(look.nasal_softness), f32(1), at.temporal * at.temporal)
-    inside = f32(1) - at.outline + EDGE_SPECKLES * at.speckle
+    inside = EDGE_MIDDLE - at.outline + EDGE_SPECKLES * at.speckle
     return soft_edge(inside / (softness + pixel) + EDGE_FIBRES * at.fibre * softness / (softness + f32(0.2)))
 
 
@@ -121,7 +131,7 @@ def _pallor(look: DiscLook, at: _Place) -> Real:
 
 @inline
 def _rings(look: DiscLook, at: _Place, on_disc: Real) -> tuple[Real, Real, Real]:
-    """From the margin outwards: a thin ring of sclera, clumps of pigment, and a ragged grey zone."""
+    """From the margin outwards: a thin ring of sclera, clumps of pigment, and a ragged zone."""
     beyond, side = at.outline - f32(1), at.crescent_side
     sclera = bump((at.outline - SCLERA_RADIUS) * SCLERA_PER_RADIUS) * side
     width = f32(look.zone_width) * (f32(0.25) + side) * (f32(1) + ZONE_RAGS * at.rag)
@@ -132,27 +142,29 @@ def _rings(look: DiscLook, at: _Place, on_disc: Real) -> tuple[Real, Real, Real]
     crescent = bump((beyond - CRESCENT_PLACE * width) * CRESCENT_PER_RADIUS) * clumps
     return (
         f32(look.scleral_ring) * sclera * (f32(1) + SCLERA_BLOTCHES * at.blotch),
-        f32(look.grey_zone) * zone * (f32(1) - on_disc) * (f32(1) + ZONE_BLOTCHES * at.blotch),
+        zone * (f32(1) - on_disc) * (f32(1) + ZONE_BLOTCHES * at.blotch),
         f32(look.pigment_crescent) * crescent,
     )
 
 
 @inline
 def _brightening(
-    look: DiscLook, layers: tuple[Real, Real, Real, Real, Real, Real], cover: Real, channel: int
+    look: DiscLook, layers: tuple[Real, Real, Real, Real, Real, Real, Real], cover: Real, channel: int
 ) -> Real:
-    rim, cup, pallor, sclera, zone, pigment = layers
+    rim, cup, pallor, sclera, zone, pigment, blush = layers
     depths = cup * f32(look.cup[channel]) + pallor * PALLOR[channel] + sclera * SCLERA[channel]
-    depths += zone * GREY_ZONE[channel] + pigment * PIGMENT[channel]
+    depths += zone * f32(look.zone[channel]) + pigment * PIGMENT[channel] + blush * BLUSH[channel]
     rim *= f32(look.rim[channel]) * (f32(1) - HIDDEN_RIM[channel] * cover)
     return exp(rim + depths * (f32(1) - HIDDEN_DEPTHS * cover))
 
 
-def vessels_over(disc: Disc, vessel_contrast: float, view: View, planes: np.ndarray) -> np.ndarray:
-    """From the `vessel_planes`: how opaque the vessels are, in the box that `paint_disc` paints."""
+def vessels_over(disc: Disc, vessel_contrast: float, view: View, planes: np.ndarray) -> VesselsOver:
+    """From the `vessel_planes`, before they become light."""
     top, bottom, left, right = _box(disc, view)
-    per_absorbance = f32(1 / (OPAQUE_ABSORBANCE * (1 + vessel_contrast) / 2))
-    return planes[GREEN, top:bottom, left:right] * per_absorbance
+    per_absorbance = f32(OPAQUE / (OPAQUE_ABSORBANCE * (1 + vessel_contrast) / 2))
+    opacity = np.minimum(planes[GREEN, top:bottom, left:right] * per_absorbance, 255).astype(np.uint8)
+    side = (1 + 2 * int(BLUSH_MM / view.mm_per_px / 2),) * 2
+    return VesselsOver(opacity, cv2.blur(cv2.blur(opacity, side), side) if opacity.size else opacity)
 
 
 @kernel
@@ -163,19 +175,21 @@ def _box(disc: Disc, view: View) -> tuple[int, int, int, int]:
 
 
 @kernel
-def paint_disc(disc: Disc, look: DiscLook, view: View, opacity: np.ndarray, light: np.ndarray) -> None:
+def paint_disc(disc: Disc, look: DiscLook, view: View, vessels: VesselsOver, light: np.ndarray) -> None:
     top, bottom, left, right = _box(disc, view)
     pixel = f32(1 / (px_per_map_mm(view, disc.x, 0.0) * disc.half_width))
     for row in range(top, bottom):
         red, green = light[RED, row, left:right], light[GREEN, row, left:right]
-        blue, opaque = light[BLUE, row, left:right], opacity[row - top]
+        blue = light[BLUE, row, left:right]
+        opaque, nearby = vessels.opacity[row - top], vessels.nearby[row - top]
         for column in range(len(red)):
             x, y = to_retina(view, left + column, row)
             at = _place(disc, look, x, y)
-            on_disc, cover = _on_disc(look, at, pixel), f32(1) - exp(-opaque[column])
+            on_disc, cover = _on_disc(look, at, pixel), f32(1) - exp(f32(opaque[column]) * f32(-1 / OPAQUE))
             sclera, zone, pigment = _rings(look, at, on_disc)
             cup, pallor = _cup(disc, look, at) * on_disc, _pallor(look, at) * on_disc
-            layers = _rim(look, at, on_disc), cup, pallor, sclera, zone, pigment
+            blush = f32(look.blush / OPAQUE) * f32(nearby[column]) * on_disc
+            layers = _rim(look, at, on_disc), cup, pallor, sclera, zone, pigment, blush
             red[column] *= _brightening(look, layers, cover, RED)
             green[column] *= _brightening(look, layers, cover, GREEN)
             blue[column] *= _brightening(look, layers, cover, BLUE)

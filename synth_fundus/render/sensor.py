@@ -106,37 +106,55 @@ def tone(light: Real, contrast: Real, shoulder: Real) -> Real:
     return level + contrast * level * (f32(1) - level) * (f32(2) * level - f32(2 * TONE_PIVOT))
 
 
-@kernel
+@inline
 def _sharpen_and_tone(
-    sensor: Sensor, reach: int, plane: np.ndarray, padded: np.ndarray, levels: np.ndarray
+    sensor: Sensor, reach: int, plane: np.ndarray, row: int, padded: np.ndarray, levels: np.ndarray
 ) -> None:
     height, width = plane.shape
-    amount, contrast, shoulder = (f32(sensor.sharpening), f32(sensor.tone_contrast), f32(sensor.shoulder))
+    amount, contrast, shoulder = f32(sensor.sharpening), f32(sensor.tone_contrast), f32(sensor.shoulder)
     middle, right = padded[reach:], padded[2 * reach :]
-    for row in range(height):
-        line, upper, lower = (plane[row], plane[max(row - reach, 0)], plane[min(row + reach, height - 1)])
-        for column in range(width):
-            middle[column] = line[column]
-        for column in range(reach):
-            padded[column], middle[width + column] = line[0], line[width - 1]
-        target = levels[row]
-        for column in range(width):
-            around = f32(0.25) * (padded[column] + right[column] + upper[column] + lower[column])
-            sharp = middle[column] + amount * (middle[column] - around)
-            target[column] = np.int32(f32(WHITE) * clamp01(tone(sharp, contrast, shoulder)) + f32(0.5))
+    line, upper, lower = plane[row], plane[max(row - reach, 0)], plane[min(row + reach, height - 1)]
+    for column in range(width):
+        middle[column] = line[column]
+    for column in range(reach):
+        padded[column], middle[width + column] = line[0], line[width - 1]
+    for column in range(width):
+        around = f32(0.25) * (padded[column] + right[column] + upper[column] + lower[column])
+        sharp = middle[column] + amount * (middle[column] - around)
+        levels[column] = np.int32(f32(WHITE) * clamp01(tone(sharp, contrast, shoulder)) + f32(0.5))
+
+
+@kernel
+def _develop(
+    sensor: Sensor,
+    reach: int,
+    planes: np.ndarray,
+    order: tuple[int, int, int],
+    padded: np.ndarray,
+    levels: np.ndarray,
+    pixels: np.ndarray,
+) -> None:
+    """Each row of `pixels` gets the channels of one pixel after another, in this order."""
+    first, second, third = levels[order[0]], levels[order[1]], levels[order[2]]
+    for row in range(len(pixels)):
+        for channel in range(len(CHANNELS)):
+            _sharpen_and_tone(sensor, reach, planes[channel], row, padded, levels[channel])
+        target = pixels[row]
+        for column in range(len(first)):
+            target[3 * column] = first[column]
+            target[3 * column + 1] = second[column]
+            target[3 * column + 2] = third[column]
 
 
 def develop(sensor: Sensor, view: View, planes: np.ndarray) -> np.ndarray:
     """The uint8 RGB photograph."""
     reach = 1 + int(view.radius / SHARPENING_RADIUS_PX)
-    levels = np.empty((len(CHANNELS), view.height, view.width), np.uint8)
-    padded = np.empty(view.width + 2 * reach, f32)
-    for channel in CHANNELS:
-        _sharpen_and_tone(sensor, reach, planes[channel], padded, levels[channel])
+    image = np.empty((view.height, view.width, len(CHANNELS)), np.uint8)
+    padded, levels = np.empty(view.width + 2 * reach, f32), np.empty((len(CHANNELS), view.width), np.uint8)
+    order = CHANNELS[::-1] if sensor.jpeg_quality else CHANNELS  # OpenCV encodes blue first
+    _develop(sensor, reach, planes, order, padded, levels, image.reshape(view.height, -1))
     if not sensor.jpeg_quality:
-        return cv2.merge(list(levels))
+        return image
     # libjpeg's default transform is in integers, and exact whatever the CPU.
-    _, jpeg = cv2.imencode(
-        ".jpg", cv2.merge(list(levels[::-1])), [cv2.IMWRITE_JPEG_QUALITY, sensor.jpeg_quality]
-    )
+    _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, sensor.jpeg_quality])
     return cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB)

@@ -71,11 +71,13 @@ def _project(graph: VesselGraph, view: View, nodes: np.ndarray, in_frame: np.nda
         above = graph.parent[node] if graph.parent[node] >= 0 else node
         segment = length(graph.xy[node, 0] - graph.xy[above, 0], graph.xy[node, 1] - graph.xy[above, 1])
         margin = (MARGIN_MM + segment) / view.mm_per_px + MARGIN_PX
-        in_frame[node] = (
+        near = (
             -margin < column < view.width + margin
             and -margin < row < view.height + margin
             and length(column - view.centre_x, row - view.centre_y) < APERTURE_WITH_TAB * view.radius + margin
         )
+        in_frame[node] = near
+        in_frame[above] |= near  # the segment needs what is known of both its ends
 
 
 @inline

@@ -20,7 +20,12 @@ def checked(name: str, part: Any, kind: type[Part]) -> Part:
     """The named tuple with each value in its annotated type, for which the kernels are compiled."""
     if type(part) is not kind:
         raise SettingError(f"{name} must be a {kind.__name__}, not a {type(part).__name__}")
-    return kind(*(_value(name, value, *rule) for value, rule in zip(part, _rules(kind), strict=True)))
+    return kind(
+        *[
+            value if type(value) is wanted and wanted in (float, int) and low <= value <= high else _value(name, value, field, wanted, low, high)
+            for value, (field, wanted, low, high) in zip(part, _rules(kind), strict=True)
+        ]
+    )
 
 
 def check_number(name: str, value: Any, low: float, high: float) -> float:
@@ -46,8 +51,6 @@ def _rules(kind: type) -> list[tuple[Any, ...]]:
 
 
 def _value(owner: str, value: Any, field: str, kind: Any, low: float, high: float) -> Any:
-    if kind in (float, int) and type(value) is kind and low <= value <= high:
-        return value
     name = f"{owner}.{field}"
     if kind is float:
         return check_number(name, value, low, high)

@@ -37,9 +37,11 @@ class DiscLook(NamedTuple):
     wall_shade: LogIntensity  # a steep wall sends less light back
     pores: Relative  # of the lamina, in the floor
     blotches: Relative
+    blush: Share  # the light that large vessels take from the tissue beside them
+    cup_fading: Signed  # the share of its contrast that a vessel loses in the cup
     glow: Share  # of the rim's brightness, which spreads into the retina round it
     scleral_ring: LogIntensity
-    grey_zone: LogIntensity  # where the choroid has drawn back from the disc
+    zone: Tint  # round the disc: grey where the choroid has drawn back, pale where the pigment has
     zone_width: Annotated[float, 0.02, 0.6]
     pigment_crescent: LogIntensity
     crescent_x: Signed  # the side on which ring, zone and crescent are widest; the shorter, the more even

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 MAX_INTEGER = 2**63 - 1
+_NUMBERS: Any = (float, int, np.floating, np.integer)
 
 
 class SettingError(ValueError):
@@ -43,8 +44,7 @@ def check_integer(name: str, value: Any, low: int = 0, high: int = MAX_INTEGER) 
 
 
 def is_number_within(value: Any, low: float, high: float) -> bool:
-    is_number = isinstance(value, float | int | np.floating | np.integer) and not isinstance(value, bool)
-    return bool(is_number and low <= value <= high)
+    return bool(isinstance(value, _NUMBERS) and not isinstance(value, bool) and low <= value <= high)
 
 
 def as_pair(name: str, value: Any, wanted: str) -> tuple[Any, Any]:

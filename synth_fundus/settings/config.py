@@ -14,7 +14,7 @@ MIN_SIDE, MAX_SIDE = 64, 4096
 
 
 def _ranged(default: Range, limits: Range, meaning: str) -> Any:
-    return field(default=default, metadata={"limits": limits, "help": meaning})
+    return field(default=(float(default[0]), float(default[1])), metadata={"limits": limits, "help": meaning})
 
 
 def _choice(*choices: str, meaning: str) -> Any:
@@ -107,8 +107,10 @@ class Config:
     )
 
     def __post_init__(self) -> None:
-        for setting in fields(self):
-            name, value, rules = (setting.name, getattr(self, setting.name), setting.metadata)
+        for name, setting in SETTINGS.items():
+            value, rules = getattr(self, name), setting.metadata
+            if value is setting.default:
+                continue
             if "limits" in rules:
                 value = _check_range(name, value, rules["limits"])
             elif "choices" in rules:

@@ -44,7 +44,7 @@ def render(eye: Eye, camera: Camera) -> Photograph:
     no_tint = np.zeros((3, grid.height, grid.width), f32)
     light_background(tissue.colour, no_tint, instrument.lighting, grid, background.planes)
     vessels = project_vessels(eye.vessels, view)
-    planes, wide = zeroed_planes(*camera.size), widen(background, view.width)
+    planes, wide = zeroed_planes(*camera.size), widen(background)
     _paint_opacities(eye.vessels, tissue.opacities(eye.vessels.radius), vessels, planes)
     _compose(tissue, scene.disc.x, view, wide, planes, np.empty((6, view.width), f32))
 
