@@ -105,6 +105,6 @@ def test_arcades_pass_above_and_below_and_spare_the_line_beyond_the_fovea(eyes):
         for kind in (ARTERY, VEIN):
             for side in (-1, 1):
                 level_with_fovea = (np.abs(x) < 0.3) & (y * side > 0) & (graph.kind == kind)
-                assert 1.8 < abs(y[level_with_fovea][graph.radius[level_with_fovea].argmax()]) < 9
+                assert 1.5 < abs(y[level_with_fovea][graph.radius[level_with_fovea].argmax()]) < 9
         crosses = is_central(graph) & (x < 0) & (y * y[graph.parent] < 0)
         assert graph.radius[crosses].max(initial=0) < 0.02

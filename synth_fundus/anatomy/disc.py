@@ -18,7 +18,7 @@ NOTCHED_CUPS, NOTCH_CHANCE, LOWER_NOTCH_SHARE, NOTCH_DEPTH = (0.5, 0.7), 0.45, 0
 
 # The rim's brightness against the fundus, in log intensity: the disc is the same in a blond and a dark eye.
 RIM_RED, RIM_RED_IN_DARK_EYE = (0.1, 0.4), (0.25, 0.7)
-RIM_GREEN_OVER_RED, RIM_GREEN_PLAY, RIM_BLUE_OVER_GREEN = (0.45, 1.05), (-0.05, 0.16), (0.7, 1.4)
+RIM_GREEN_OVER_RED, RIM_GREEN_PLAY, RIM_BLUE_OVER_GREEN = (0.5, 1.1), (-0.02, 0.2), (0.7, 1.4)
 CUP_GREEN, CUP_RED_OVER_GREEN, CUP_BLUE_OVER_GREEN = (0.2, 0.6), (0.2, 0.55), (1.0, 1.9)
 PALE_SHARE, PALE_RIM_GREEN = 0.08, (0.15, 0.35)  # a nerve that has withered
 # A disc with hardly any cup is crowded, and may be swollen: its margin is lost, and its glow is wide.
@@ -75,7 +75,7 @@ def draw_disc_look(drawn: Mapping[str, float], stream: Stream) -> DiscLook:
         wall_shade=stream.often_zero(-0.05, 0.07),
         pores=stream.often_zero(-0.6, 1.4) * ratio,
         blotches=stream.uniform(0.4, 1.3),
-        blush=stream.uniform(0, 0.45),
+        blush=stream.uniform(0, 0.35),
         cup_fading=stream.uniform(-0.1, 0.45),
         glow=_mostly_low(stream, 0.03, 0.6) + SWOLLEN_GLOW * swelling,
         scleral_ring=stream.often_zero(-0.08, 0.24) * (1 - swelling),
@@ -85,7 +85,7 @@ def draw_disc_look(drawn: Mapping[str, float], stream: Stream) -> DiscLook:
             pale_zone,
         ),
         zone_width=stream.uniform(0.08, 0.4),
-        pigment_crescent=_mostly_low(stream, 0, 0.5) * (1 - swelling),
+        pigment_crescent=max(0.0, _mostly_low(stream, -0.08, 0.5)) * (1 - swelling),
         crescent_x=stream.uniform(-0.7, 0.2),
         crescent_y=stream.uniform(-0.35, 0.4),
     )

@@ -97,31 +97,29 @@ def widen(background: Background) -> Background:
     rows = planes.reshape(-1, planes.shape[2])
     for factor in GRID_STEPS[int(step)]:
         wide = np.empty((len(rows), factor * (rows.shape[1] - 1) + 1), f32)
+        wide[:, -1] = rows[:, -1]
         (_halve_steps if factor == 2 else _third_steps)(rows, wide)
         rows = wide
     return Background(rows.reshape(*planes.shape[:2], -1), step)
 
 
-@inline
-def _divide_steps(rows: np.ndarray, parts: int, wide: np.ndarray) -> None:
-    """This vectorises only if `parts` is known as it is compiled."""
+@kernel
+def _halve_steps(rows: np.ndarray, wide: np.ndarray) -> None:
     for row in range(len(rows)):
         source, following, target = rows[row], rows[row, 1:], wide[row]
         for column in range(len(following)):
             here, there = source[column], following[column]
-            for part in range(parts):
-                target[parts * column + part] = lerp(here, there, f32(part / parts))
-        target[-1] = source[-1]
-
-
-@kernel
-def _halve_steps(rows: np.ndarray, wide: np.ndarray) -> None:
-    _divide_steps(rows, 2, wide)
+            target[2 * column], target[2 * column + 1] = here, lerp(here, there, f32(1 / 2))
 
 
 @kernel
 def _third_steps(rows: np.ndarray, wide: np.ndarray) -> None:
-    _divide_steps(rows, 3, wide)
+    for row in range(len(rows)):
+        source, following, target = rows[row], rows[row, 1:], wide[row]
+        for column in range(len(following)):
+            here, there = source[column], following[column]
+            target[3 * column], target[3 * column + 1] = here, lerp(here, there, f32(1 / 3))
+            target[3 * column + 2] = lerp(here, there, f32(2 / 3))
 
 
 @inline

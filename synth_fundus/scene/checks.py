@@ -22,7 +22,9 @@ def checked(name: str, part: Any, kind: type[Part]) -> Part:
         raise SettingError(f"{name} must be a {kind.__name__}, not a {type(part).__name__}")
     return kind(
         *[
-            value if type(value) is wanted and wanted in (float, int) and low <= value <= high else _value(name, value, field, wanted, low, high)
+            value
+            if type(value) is wanted and wanted in (float, int) and low <= value <= high
+            else _value(name, value, field, wanted, low, high)
             for value, (field, wanted, low, high) in zip(part, _rules(kind), strict=True)
         ]
     )
