@@ -1,5 +1,6 @@
 """Applies a trained network to a whole photograph, whatever runs it."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,7 +11,10 @@ from benchmarks_seg.inputs import SURROUND, border_mode, resize
 from benchmarks_seg.recipes import InferenceRecipe
 
 SIZE_MULTIPLE = 32
-FLIPS: tuple[tuple[int, ...], ...] = ((), (0,), (1,), (0, 1))  # the axes of an image
+# The axes of an image that each look flips. On tuning images, four looks gained next to nothing over two.
+Flips = tuple[tuple[int, ...], ...]
+FLIPS: Flips = ((), (0, 1))
+UPRIGHT_FLIPS: Flips = ((), (1,))
 
 
 class Network(NamedTuple):
@@ -29,13 +33,19 @@ class Network(NamedTuple):
         return np.maximum(fine, (coarse + fine) / 2)
 
     def _averaged(self, image: np.ndarray) -> np.ndarray:
-        (height, width), recipe = image.shape[:2], self.recipe
+        """The network is spared the blank surround, which may be most of a wide frame."""
+        recipe = self.recipe
+        left, top, *size = cv2.boundingRect(~cv2.inRange(image, SURROUND, SURROUND))
+        across, down = (max(1, math.ceil(length / SIZE_MULTIPLE)) * SIZE_MULTIPLE for length in size)
+        part = image[top : top + down, left : left + across]
+        height, width = part.shape[:2]
         padded = cv2.copyMakeBorder(
-            image, 0, -height % SIZE_MULTIPLE, 0, -width % SIZE_MULTIPLE, border_mode(recipe), value=SURROUND
+            part, 0, down - height, 0, across - width, border_mode(recipe), value=SURROUND
         )
-        flips = (FLIPS[::2] if recipe.upright else FLIPS) if recipe.average_flips else FLIPS[:1]
-        total = sum(self._flipped(padded, axes) for axes in flips)
-        return np.asarray(total)[:, :height, :width] / np.float32(len(flips))
+        flips = (UPRIGHT_FLIPS if recipe.upright else FLIPS) if recipe.average_flips else FLIPS[:1]
+        logits = np.asarray(sum(self._flipped(padded, axes) for axes in flips)) / np.float32(len(flips))
+        margins = (top, image.shape[0] - top - height), (left, image.shape[1] - left - width)
+        return np.pad(logits[:, :height, :width], ((0, 0), *margins), "edge")
 
     def _flipped(self, image: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
         logits = self.forward(np.ascontiguousarray(np.flip(image, axes))[None])[0]

@@ -7,10 +7,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import laplacian
-from scipy.sparse.linalg import spsolve
-from scipy.special import expit
 
 from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
 from benchmarks_seg.data.classes import ARTERY, VEIN, read_vessel_kinds
@@ -35,6 +31,7 @@ from benchmarks_seg.tasks.base import (
     Wording,
     probability_map,
     share_of_field,
+    sigmoid,
 )
 from benchmarks_seg.tasks.prediction import Prediction
 from benchmarks_seg.tasks.vessels import DRIVE, HRF, LES_AV, LES_AV_FILES, VESSELS
@@ -54,7 +51,7 @@ EDGE_PX = 1.2  # σ over which a vessel's kind reaches beyond the vessel that wa
 
 class ArteryVein(Task):
     def answer(self, logits: np.ndarray, fov: np.ndarray) -> np.ndarray:
-        return probability_map(agree_along_vessels(logits[0], expit(logits[1])), fov.shape)
+        return probability_map(agree_along_vessels(logits[0], sigmoid(logits[1])), fov.shape)
 
     def findings(self, answer: np.ndarray, found: Prediction) -> dict[str, Any]:
         vessel = found.probabilities["vessels"]
@@ -132,6 +129,9 @@ def agree_along_vessels(logits: np.ndarray, vessel: np.ndarray) -> np.ndarray:
     This is weighted least squares on the graph of vessel pixels. It carries a trunk's kind into
     branches that are too thin to show their own.
     """
+    from scipy import sparse  # slow to load, so that is left until another network is at work
+    from scipy.sparse.linalg import spsolve
+
     inside = vessel > MIN_VESSEL_PROBABILITY
     own, weight = logits[inside].astype(float), vessel[inside].astype(float)
     if not len(own):
@@ -139,7 +139,8 @@ def agree_along_vessels(logits: np.ndarray, vessel: np.ndarray) -> np.ndarray:
     first, second = _neighbouring_pairs(inside)
     strength = weight[first] * weight[second] * np.exp(-np.abs(own[first] - own[second]) / LOGIT_STEP)
     links = sparse.coo_array((COUPLING * strength, (first, second)), (len(own),) * 2)
-    system = sparse.diags_array(weight) + laplacian(links + links.T)
+    links = links + links.T
+    system = sparse.diags_array(weight + links.sum(axis=0)) - links
     agreed = logits.copy()
     agreed[inside] = spsolve(system.tocsc(), weight * own)
     share = np.where(inside, vessel, np.float32(0.01))

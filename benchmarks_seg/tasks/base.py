@@ -130,7 +130,13 @@ class Task(ABC):
 
 def probability_map(logits: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Enlarged before the sigmoid, which keeps edges smooth, and in place, since the map may be large."""
-    odds_against = resize(-logits, shape)
+    enlarged = resize(logits, shape)
+    return sigmoid(enlarged, out=enlarged)
+
+
+def sigmoid(logits: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """SciPy's takes long to load."""
+    odds_against = np.negative(logits, out=out)
     np.exp(odds_against.clip(max=80, out=odds_against), out=odds_against)
     odds_against += 1
     return np.reciprocal(odds_against, out=odds_against)
