@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from synth_fundus.files.decoding import decode
+from synth_fundus.files.decoding import Picture, decode
 from synth_fundus.files.errors import InputError, first_few
-from synth_fundus.files.masks import IGNORED, MAX_CLASS_INDEX, Map, read_colours, read_shades
+from synth_fundus.files.masks import IGNORED, MAX_CLASS_INDEX, Map, shades_of
 from synth_fundus.files.stored_file import DataFile
 
 ARTERY, VEIN, EITHER = 1, 2, 3  # as in the generator's samples; the last is a crossing, or uncertain
@@ -15,11 +15,14 @@ MAX_STRAY_SHARE = 0.15  # of the marked pixels, that may then belong to no class
 
 
 def read_indices(file: DataFile) -> Map | None:
-    """None if the file holds anything but class indices, and IGNORED."""
-    picture = decode(file)
+    return _indices_of(decode(file))
+
+
+def _indices_of(picture: Picture) -> Map | None:
+    """None if the picture holds anything but class indices, and IGNORED."""
     pixels = picture.pixels
     if pixels.ndim == 3:
-        pixels = read_shades(file).values
+        pixels = shades_of(picture).values
     if pixels.ndim == 3 or not np.isin(pixels, (*range(MAX_CLASS_INDEX + 1), IGNORED)).all():
         return None
     return Map(pixels.astype(np.uint8), picture.orientation)
@@ -27,13 +30,14 @@ def read_indices(file: DataFile) -> Map | None:
 
 def read_vessel_kinds(file: DataFile) -> Map:
     """Red is artery, blue is vein, and any other colour is either. Without both, indices decide."""
-    colours = read_colours(file)
-    red, green, blue = np.moveaxis(colours.values, 2, 0)
+    picture = decode(file)
+    pixels = np.atleast_3d(shades_of(picture).values)
+    red, green, blue = np.moveaxis(np.broadcast_to(pixels > pixels.max() / 2, (*pixels.shape[:2], 3)), 2, 0)
     artery, vein = red & ~green & ~blue, blue & ~green & ~red
     if artery.any() and vein.any():
         kinds = np.select([artery, vein, red | green | blue], [ARTERY, VEIN, EITHER]).astype(np.uint8)
-        return Map(kinds, colours.orientation)
-    indices = read_indices(file)
+        return Map(kinds, picture.orientation)
+    indices = _indices_of(picture)
     if indices and np.isin(indices.values, (0, ARTERY, VEIN, EITHER, IGNORED)).all():
         return indices._replace(values=np.minimum(indices.values, EITHER))
     raise InputError(
@@ -43,7 +47,8 @@ def read_vessel_kinds(file: DataFile) -> Map:
 
 def read_rim_and_cup(file: DataFile) -> Map:
     """Sets disagree on the shades, so they are told by place: the background is commonest, the cup inmost."""
-    shades = read_indices(file) or read_shades(file)
+    picture = decode(file)
+    shades = _indices_of(picture) or shades_of(picture)
     classes, count = _commonest_shades(np.atleast_3d(shades.values), file)
     if count == 3 and _spread(classes == CUP, classes > 0) > _spread(classes == RIM, classes > 0):
         classes = np.array([0, CUP, RIM], np.uint8)[classes]

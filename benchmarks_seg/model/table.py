@@ -29,13 +29,13 @@ class PredictionTable:
         paths = (folder / f"predictions{f'-{number}' * (number > 1)}.csv" for number in count(1))
         self.path = next(path for path in paths if not os.path.lexists(path) or self._is_ours(path))
         stored = self.path.read_text("utf-8-sig", "replace") if self.path.exists() else ""
-        self._names = {row[0] for row in csv.reader(io.StringIO(stored)) if row} - {HEADINGS[0]}
+        self._known = {tuple(row[:2]) for row in csv.reader(io.StringIO(stored))}
 
     def add(self, name: str, origin: str, figures: Sequence[object]) -> None:
-        if (name := _as_text(name)) not in self._names:
+        if (key := (_as_text(name), _as_text(origin))) not in self._known:
             with self.path.open("ab") as file:
-                file.write(self._head * (not file.tell()) + _line([name, _as_text(origin), *figures]))
-            self._names.add(name)
+                file.write(self._head * (not file.tell()) + _line([*key, *figures]))
+            self._known.add(key)
 
     def _is_ours(self, path: Path) -> bool:
         return (

@@ -73,16 +73,12 @@ def read_probability(file: DataFile) -> Map:
 
 
 def read_shades(file: DataFile) -> Map:
-    """H×W if the file is grey, and otherwise H×W×3."""
-    picture = decode(file)
+    return shades_of(decode(file))
+
+
+def shades_of(picture: Picture) -> Map:
+    """H×W if the picture is grey, and otherwise H×W×3."""
     return Map(_on_black(picture), picture.orientation)
-
-
-def read_colours(file: DataFile) -> Map:
-    """bool H×W×3: whether red, green and blue are on."""
-    shades = read_shades(file)
-    pixels = np.atleast_3d(shades.values)
-    return shades._replace(values=np.broadcast_to(pixels > pixels.max() / 2, (*pixels.shape[:2], 3)))
 
 
 def _marks_ignored(indices: np.ndarray) -> bool:
