@@ -18,7 +18,13 @@ from synth_fundus.files.errors import InputError
 
 
 def load_trained(path: Path) -> tuple[Checkpoint, nn.Module]:
-    """From a finished checkpoint or an ONNX file of ours, on the CPU."""
+    """With its network, on the CPU."""
+    checkpoint = finished_checkpoint(path)
+    return checkpoint, _network_of(checkpoint)
+
+
+def finished_checkpoint(path: Path) -> Checkpoint:
+    """From such a file, or from an ONNX file of ours."""
     if path.suffix.lower() == ".onnx":
         from benchmarks_seg.networks.export import checkpoint_of_onnx  # slow to load
 
@@ -27,7 +33,7 @@ def load_trained(path: Path) -> tuple[Checkpoint, nn.Module]:
         checkpoint = Checkpoint.load(path)
     if checkpoint.optimizer:
         raise InputError(f"{path} has not finished training; repeat its `run` command")
-    return checkpoint, _network_of(checkpoint)
+    return checkpoint
 
 
 def runnable(network: nn.Module, recipe: InferenceRecipe) -> Network:

@@ -30,6 +30,9 @@ class Checkpoint:
     weights: dict[str, Tensor]
     optimizer: dict[str, Tensor]  # empty once training has finished
     synthetic_data: dict[str, Any] | None = None  # in shipped weights: what they were trained on
+    real_sha256: tuple[
+        str, ...
+    ] = ()  # of the real photographs that it has learnt from, in this run or before
 
     def save(self, path: Path) -> None:
         tensors = {
@@ -42,6 +45,7 @@ class Checkpoint:
             "recipe": asdict(self.recipe),
             "progress": asdict(self.progress),
         } | ({"synthetic_data": self.synthetic_data} if self.synthetic_data else {})
+        header |= {"real_sha256": self.real_sha256} if self.real_sha256 else {}
         write_whole(path, save(tensors, {METADATA_KEY: json.dumps(CHECKPOINT.stamped(header))}))
 
     @classmethod
@@ -56,4 +60,12 @@ class Checkpoint:
         except (SafetensorError, KeyError, TypeError) as error:
             raise InputError(f"{path} is not a whole checkpoint; delete it to train it again") from error
         recipe, progress = TrainingRecipe(**header["recipe"]), Progress(**header["progress"])
-        return cls(header["network"], recipe, progress, **groups, synthetic_data=header.get("synthetic_data"))
+        return cls(
+            header["network"],
+            recipe,
+            progress,
+            groups["weights"],
+            groups["optimizer"],
+            header.get("synthetic_data"),
+            tuple(header.get("real_sha256", ())),
+        )

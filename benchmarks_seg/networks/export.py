@@ -58,7 +58,7 @@ def export_onnx(checkpoint: Checkpoint, network: nn.Module, path: Path) -> None:
         "network": checkpoint.network,
         "recipe": asdict(checkpoint.recipe),
         "synthetic_data": checkpoint.synthetic_data,
-    }
+    } | ({"real_sha256": checkpoint.real_sha256} if checkpoint.real_sha256 else {})
     helper.set_model_props(model, {METADATA_KEY: json.dumps(ONNX.stamped(header))})
     content = model.SerializeToString()
     _check_agreement(scaled, load_onnx(path, content), checkpoint.network)
@@ -83,6 +83,7 @@ def checkpoint_of_onnx(path: Path) -> Checkpoint:
         weights,
         {},
         header["synthetic_data"],
+        tuple(header.get("real_sha256", ())),
     )
 
 

@@ -48,6 +48,7 @@ class LoadedData:
     training: list[Lesson]
     training_record: dict[str, Any] | None
     scored: dict[str, ScoredSet]
+    training_sha256: tuple[str, ...]  # of each real training photograph
 
 
 def load_data(plan: Plan) -> LoadedData:
@@ -66,6 +67,12 @@ def load_data(plan: Plan) -> LoadedData:
         described = {digest: f"{name} of {case_set.title}" for digest, name in photographs.items()}
         for digest in sorted(described.keys() & trained_on.keys()):
             raise _overlap(described[digest], trained_on[digest], "keep the two sets apart")
+        for digest in described:
+            if plan.start and digest.hex() in plan.start.checkpoint.real_sha256:
+                raise InputError(
+                    f"the network given to --init was trained on {described[digest]}; "
+                    "score other photographs, or start from another network"
+                )
         if case_set.own and any(case.shape == synthetic_shape for case in cases):
             maybe_synthetic |= described
         seconds = [(case.truth, case.second) for case in cases if case.second is not None]
@@ -73,7 +80,7 @@ def load_data(plan: Plan) -> LoadedData:
         scored[case_set.key] = ScoredSet([case._replace(second=None) for case in cases], observer, record)
     if maybe_synthetic:
         _refuse_synthetic_training_photographs(plan, maybe_synthetic)
-    return LoadedData(lessons, training_record, scored)
+    return LoadedData(lessons, training_record, scored, tuple(digest.hex() for digest in trained_on))
 
 
 def _refuse_synthetic_training_photographs(plan: Plan, scored: dict[bytes, str]) -> None:

@@ -153,7 +153,8 @@ def _real_sets(task: Task, options: Options) -> tuple[CaseSet, list[CaseSet]]:
     """The real photographs to train on, and those to score."""
     files = pictures_under(options.data, TABLE_SUFFIXES) if options.data else []
     has_public_data = any(public.cases(files, "all").loaders for public in task.sets)
-    if options.data and not (has_public_data or options.train_on or options.test_on):
+    has_own_data = options.train_on or options.test_on
+    if options.data and not (has_public_data or has_own_data):
         titles = " or ".join(public.title for public in task.sets)
         raise InputError(
             f"{options.data} holds no labelled photographs of {titles}; check the path, "
@@ -163,7 +164,7 @@ def _real_sets(task: Task, options: Options) -> tuple[CaseSet, list[CaseSet]]:
     scored = [
         _scored_public_set(public, files, options.tuning, public is trained_on)
         for public in task.sets
-        if public.tuning or not options.tuning
+        if (public.tuning or not options.tuning) and (options.data or not has_own_data)
     ]
     scored += [replace(task.own_cases(folder), key=f"own{n}") for n, folder in enumerate(options.test_on, 1)]
     if options.train_on:

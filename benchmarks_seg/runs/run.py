@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,10 @@ from benchmarks_seg.model.predicting import apply_networks
 from benchmarks_seg.model.trained import runnable
 from benchmarks_seg.model.weights import load_networks
 from benchmarks_seg.networks.architectures import count_parameters
+from benchmarks_seg.networks.checkpoint import Checkpoint
 from benchmarks_seg.networks.device import choose_device, to_device
 from benchmarks_seg.networks.inference import Network
-from benchmarks_seg.recipes import THRESHOLD
+from benchmarks_seg.recipes import THRESHOLD, Experiment
 from benchmarks_seg.report.figures import Gallery
 from benchmarks_seg.report.page import html_report, markdown_report
 from benchmarks_seg.report.tables import BEFORE
@@ -59,7 +61,11 @@ def run(options: Options, say: Callable[[str], None] = print) -> dict[str, Any]:
             say(f"Training {experiment.name} with seed {seed}: {plan.recipe.steps} steps on {device}")
             batches = Batches(data.training, replace(plan.synthetic, seed=seed), experiment, plan.recipe)
             checkpoint = checkpoint_name(experiment.name, seed)
-            network, progress = train(batches, options.out / checkpoint, device, start)
+            path = options.out / checkpoint
+            was_finished = path.exists() and not Checkpoint.load(path).optimizer
+            network, progress = train(batches, path, device, start)
+            if not was_finished:
+                _note_real_photographs(path, experiment, plan, data)
             shown = gallery if seed == options.first_seed else {}
             evaluations = _evaluate(runnable(network, plan.recipe), data, plan, experiment.name, shown)
             outcomes[experiment.name].append(Outcome(seed, checkpoint, progress, evaluations))
@@ -70,6 +76,14 @@ def run(options: Options, say: Callable[[str], None] = print) -> dict[str, Any]:
         write_whole(options.out / "results.md", markdown_report(results).encode())
         write_whole(options.out / "report.html", html_report(results, gallery).encode())
     return results
+
+
+def _note_real_photographs(path: Path, experiment: Experiment, plan: Plan, data: LoadedData) -> None:
+    """So that no run that starts from this checkpoint scores them."""
+    earlier = plan.start.checkpoint.real_sha256 if plan.start else ()
+    seen = tuple(sorted({*earlier, *(data.training_sha256 if experiment.real_patches else ())}))
+    if seen:
+        replace(Checkpoint.load(path), real_sha256=seen).save(path)
 
 
 def _settings(options: Options, plan: Plan) -> dict[str, Any]:

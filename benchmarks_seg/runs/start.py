@@ -31,6 +31,7 @@ class Start:
 
 
 def load_start(name: str, task: str) -> Start:
+    others = []
     for path in [shipped(task)] if name == SHIPPED_NAME else network_files(Path(name)):
         checkpoint, network = load_trained(path)
         if checkpoint.recipe.task == task:
@@ -40,7 +41,8 @@ def load_start(name: str, task: str) -> Start:
                 "synthetic_only": bool(checkpoint.synthetic_data) or _saw_no_real_eye(path),
             }
             return Start(checkpoint, network, record)
-    raise InputError(f"{name} holds no network for the task {task}; check --task and --init")
+        others.append(checkpoint.recipe.task)
+    raise InputError(f"{name} holds no network for the task {task}; give --task {' or '.join(others)}")
 
 
 def _saw_no_real_eye(checkpoint: Path) -> bool:
