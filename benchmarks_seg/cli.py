@@ -142,10 +142,7 @@ def predict(photos: tuple[Path, ...], out: Path, tasks: tuple[str, ...], weights
     The shipped networks were trained on synthetic eyes alone. Nothing here is for diagnosis.
     """
     from benchmarks_seg.model.folder import predict_into
-    from benchmarks_seg.model.weights import network_files
 
-    for path in (path for place in weights for path in network_files(place)):
-        say(f"Using {path}")
     written, failed = predict_into(out, photos, tasks or tuple(TASKS), weights, say)
     if failed:
         raise InputError(f"passed over {failed} of {written + failed} inputs; the reasons are above")
@@ -158,15 +155,14 @@ def predict(photos: tuple[Path, ...], out: Path, tasks: tuple[str, ...], weights
 def export(run: Path, out: Path) -> None:
     """Write the network of a run, or a checkpoint, as ONNX. `predict --weights` then needs no torch."""
     from benchmarks_seg.model.trained import export as export_network
-    from benchmarks_seg.model.trained import load_trained
+    from benchmarks_seg.model.trained import finished_checkpoint
     from benchmarks_seg.model.weights import network_files
 
-    if out.suffix.lower() != ".onnx" or out.exists():
-        raise InputError(f"cannot write {out}; give a name that ends in .onnx and is not taken")
+    _check_new_onnx(out)
     path, *others = network_files(run)
     if others:
         raise InputError(f"{run} holds several networks; name one, such as {path}")
-    export_network(load_trained(path)[0], out)
+    export_network(finished_checkpoint(path), out)
     click.echo(f"Wrote {path} to {out}")
 
 
@@ -180,6 +176,22 @@ def retrain(runs: Path, out: Path | None, profile: str) -> None:
 
     for path in retrain_networks(runs, out or runs / "weights", profile, say):
         click.echo(path)
+
+
+@main.command()
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT.onnx")
+def retrain_screening(out: Path) -> None:
+    """Train the network with which `predict` refuses pictures that are no retina."""
+    from benchmarks_seg.runs.screening import train_screening
+
+    _check_new_onnx(out)
+    train_screening(out)
+    click.echo(out)
+
+
+def _check_new_onnx(out: Path) -> None:
+    if out.suffix.lower() != ".onnx" or out.exists():
+        raise InputError(f"cannot write {out}; give a name that ends in .onnx and is not taken")
 
 
 @main.command()

@@ -21,7 +21,7 @@ def network_input(image: np.ndarray, fov: np.ndarray, recipe: InferenceRecipe) -
     # Resampling blurs, which a scale within a few percent of 1 is not worth.
     if abs(scale - 1) > 0.03:
         image = resize(image, shape)
-    return _flatten(image, soft_mask(fov, image.shape[:2]) > 127, recipe) if recipe.flatten else image
+    return flattened(image, soft_mask(fov, image.shape[:2]) > 127, recipe) if recipe.flatten else image
 
 
 def border_mode(recipe: InferenceRecipe) -> int:
@@ -43,7 +43,7 @@ def soft_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return resize(mask.view(np.uint8) * np.uint8(255), shape)
 
 
-def _flatten(image: np.ndarray, fov: np.ndarray, recipe: InferenceRecipe) -> np.ndarray:
+def flattened(image: np.ndarray, fov: np.ndarray, recipe: InferenceRecipe) -> np.ndarray:
     """Log intensity less its local mean, by default in units of green's median absolute deviation.
 
     In log intensity a vessel has the same contrast however brightly it is lit, and a tone curve

@@ -33,6 +33,7 @@ class Case:
     photograph: Photograph
     fov: np.ndarray  # bool H×W
     labels: Labels
+    is_synthetic: bool = False
 
     @property
     def image(self) -> np.ndarray:

@@ -36,7 +36,8 @@ class SyntheticCases:
 
     def case(self, index: int) -> Case:
         sample, name = self.sample(index), f"{index:06}"
-        return Case(name, Photograph(sample.image, name), sample.fov > 0, Labels(self.label_of(sample)))
+        labels = Labels(self.label_of(sample))
+        return Case(name, Photograph(sample.image, name), sample.fov > 0, labels, is_synthetic=True)
 
     def held_out(self) -> CaseSet:
         """For a split that training never draws from."""

@@ -8,9 +8,9 @@ from pathlib import Path, PurePath
 from tqdm import tqdm
 
 from benchmarks_seg.model.outputs import FOLDERS, encode
-from benchmarks_seg.model.predicting import needed_tasks, predict
+from benchmarks_seg.model.predicting import applied_tasks, needed_tasks, predict
 from benchmarks_seg.model.table import PredictionTable, figures_of
-from benchmarks_seg.model.weights import load_networks
+from benchmarks_seg.model.weights import load_network, load_networks, network_files
 from synth_fundus.files.errors import InputError
 from synth_fundus.files.finding import Listing, find_pictures
 from synth_fundus.files.stored_file import DataFile
@@ -26,7 +26,7 @@ def predict_into(
 ) -> tuple[int, int]:
     """Returns how many photographs were written, and how many inputs were reported and passed over."""
     tasks = needed_tasks(tasks)
-    load_networks(tasks, weights)  # or each photograph would report the same faulty file
+    _announce_weights(applied_tasks(tasks), weights, say)
     listing = _photographs(paths, out)
     for remark in listing.remarks():
         say(remark)
@@ -53,6 +53,16 @@ def predict_into(
         contents.clear()
         written += 1
     return written, failed
+
+
+def _announce_weights(tasks: Collection[str], weights: Sequence[Path], say: Callable[[str], None]) -> None:
+    load_networks(tasks, weights)  # or each photograph would report the same faulty file
+    for place in weights:
+        by_task = {load_network(path).recipe.task: path for path in network_files(place)}
+        if by_task.keys().isdisjoint(tasks):
+            raise InputError(f"{place} would not be used; add --task {' or '.join(by_task)}, or leave it out")
+        for task in filter(by_task.get, tasks):
+            say(f"Using {by_task[task]} for {task}")
 
 
 def _results(

@@ -4,16 +4,18 @@ The label and the answer have a row for each: x, y, and a disc radius or a confi
 """
 
 import re
+import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import mean
 from typing import Any, cast
 
+import cv2
 import numpy as np
-from scipy.special import expit
 
 from benchmarks_seg.data import idrid
 from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
+from benchmarks_seg.data.hiding import covered
 from benchmarks_seg.data.own import OwnLabels
 from benchmarks_seg.data.public import PublicSet
 from benchmarks_seg.data.tables import read_table
@@ -27,7 +29,7 @@ from benchmarks_seg.drawing import (
 from benchmarks_seg.inputs import rescale_points, soft_mask
 from benchmarks_seg.recipes import THRESHOLD, WIDE_PATCHES, InferenceRecipe, profiles_of
 from benchmarks_seg.scoring.evaluation import Evaluation
-from benchmarks_seg.tasks.base import ScoreTable, Targets, Task, Truth, Wording
+from benchmarks_seg.tasks.base import Lesson, ScoreTable, Targets, Task, Truth, Wording, sigmoid
 from benchmarks_seg.tasks.prediction import Prediction
 from synth_fundus import Sample
 from synth_fundus.files.errors import InputError
@@ -37,16 +39,20 @@ from synth_fundus.files.names import word
 WORDS = {"disc": word("dis[ck]|od|onh|papilla"), "fovea": "fovea|macula"}  # in the headings of a table
 NAMES = tuple(WORDS)
 AXES = ("x|col(umn)?", "y|row")
-MIN_CONFIDENCE = 0.2  # below this a landmark is taken to be hidden or outside the field
+MIN_CONFIDENCE = 0.3  # below this a landmark is taken to be hidden or outside the field
+MIN_LONE_CONFIDENCE = 0.65  # of a fovea without a disc: the periphery has dark patches too
 IDRID_DISC_RADIUS_PX = 250  # the set gives none; this is about that of its tuning photographs
 DISC_RADIUS_OF_FIELD = 0.07  # for users' labels: that of an average eye in a field of 45°
 DISC_RADIUS_UM = 850  # of an average eye
 SPOT_SHARE_OF_FIELD = 0.03  # σ of the spot that the network learns to put on a landmark
+HIDDEN_SHARE = 0.1  # of the synthetic training photographs, for each landmark
+DECOY_SHARE = 0.2  # of them, with a cover that hides neither
+CLEAR_OF_COVER = 5  # disc radii between such a cover's centre and a landmark
 
 
 class Landmarks(Task):
     def answer(self, logits: np.ndarray, fov: np.ndarray) -> np.ndarray:
-        heat = expit(logits.astype(float)) * (soft_mask(fov, logits.shape[1:]) > 127)
+        heat = sigmoid(logits.astype(float)) * (soft_mask(fov, logits.shape[1:]) > 127)
         points = rescale_points(np.array([_summit(each) for each in heat]), heat.shape[1:], fov.shape)
         return np.column_stack([points, heat.max(axis=(1, 2))])
 
@@ -55,6 +61,9 @@ class Landmarks(Task):
         points = {
             f"{name}_xy": (x, y) if sure >= MIN_CONFIDENCE else None for name, (x, y, sure) in rows.items()
         }
+        x, y, sure = rows["fovea"]
+        if _is_at_edge(x, y, found.fov) or (not points["disc_xy"] and sure < MIN_LONE_CONFIDENCE):
+            points["fovea_xy"] = None
         return {**points, "confidence": {name: row[2] for name, row in rows.items()}}
 
     def draw(self, picture: np.ndarray, found: Prediction) -> None:
@@ -80,6 +89,9 @@ class Landmarks(Task):
     def label_of(self, sample: Sample) -> np.ndarray:
         radius = DISC_RADIUS_UM / sample.metadata["um_per_pixel"]
         return np.array([(*sample.disc_xy, radius), (*sample.fovea_xy, radius)])
+
+    def lesson(self, case: Case, recipe: InferenceRecipe) -> Lesson:
+        return super().lesson(_partly_hidden(case) if case.is_synthetic else case, recipe)
 
     def targets(self, case: Case, shape: tuple[int, ...], recipe: InferenceRecipe) -> Targets:
         spots = [
@@ -120,12 +132,32 @@ class Landmarks(Task):
         return picture
 
 
+def _partly_hidden(case: Case) -> Case:
+    """A landmark that is covered loses its label. Or else the network would guess it from the vessels."""
+    image, rows = case.image, case.labels.values.copy()
+    random = np.random.default_rng(zlib.crc32(rows.tobytes()))
+    decoy = np.array([*random.uniform(0, case.fov.shape[::-1]), rows[0, 2]])
+    if random.random() < DECOY_SHARE and np.hypot(*(rows - decoy)[:, :2].T).min() > CLEAR_OF_COVER * decoy[2]:
+        image = covered(image, case.fov, decoy, random)
+    for row in rows:
+        if random.random() < HIDDEN_SHARE:
+            image, row[:2] = covered(image, case.fov, row, random), np.nan
+    return replace(case, photograph=case.photograph._replace(image=image), labels=Labels(rows))
+
+
 def _spot(point: np.ndarray, sigma: float, shape: tuple[int, ...]) -> np.ndarray:
     down, across = (
         np.exp(-0.5 * ((np.arange(length) - centre) / sigma) ** 2)
         for length, centre in zip(shape, point[::-1], strict=True)
     )
     return np.outer(down, across)
+
+
+def _is_at_edge(x: float, y: float, fov: np.ndarray) -> bool:
+    """A fovea just out of view gets its peak here, on the part of the macula that shows."""
+    reach = SPOT_SHARE_OF_FIELD * field_diameter_px(fov)
+    round_it = cv2.ellipse2Poly((round(x), round(y)), (round(reach),) * 2, 0, 0, 360, 30)
+    return not all(0 <= x < fov.shape[1] and 0 <= y < fov.shape[0] and fov[y, x] for x, y in round_it)
 
 
 def _summit(heat: np.ndarray) -> np.ndarray:
@@ -210,6 +242,8 @@ LANDMARKS = Landmarks(
         aperture_fill=(0.92, 1.1),
         disease_share=0.7,
         macula_contrast=(0, 1.3),  # a swollen macula is not dark
+        shot=1,
+        overlap=(0.45, 1),  # in some photographs the disc or the fovea is then out of view
     ),
     wording=Wording(
         "Disc and fovea localisation benchmark",

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import benchmarks_seg
+from benchmarks_seg.networks.checkpoint import Checkpoint
 from benchmarks_seg.runs import start
 from synth_fundus import generate
 
@@ -17,18 +18,20 @@ GUIDE = Path(__file__).parents[2] / "docs/own-model.md"
 
 def test_the_guide(run, cli, refusal, tmp_path, monkeypatch):
     monkeypatch.setattr(start, "FINE_TUNING_STEPS", 2)
-    for folder, seed in (("clinic/train", 1), ("clinic/test", 2)):
+    for folder, seed in (("clinic/train", 1), ("clinic/test", 2), ("other", 3)):
         assert not run(f"generate {folder} --count 1 --size 200 --seed {seed} --split test --field-deg 45")
-    (tmp_path / "new_photos").symlink_to(tmp_path / "clinic/test/image")
+    (tmp_path / "new_photos").symlink_to(tmp_path / "clinic/test/images")
+    (tmp_path / "clinic/test/image").rename(tmp_path / "clinic/test/images")
     commands = re.findall(r"^python -m benchmarks_seg (.*)", GUIDE.read_text(), re.MULTILINE)
     results = [cli(*shlex.split(command, comments=True)) for command in commands]
-    assert [result.exit_code for result in results] == [0] * 5
+    assert [result.exit_code for result in results] == [0] * 6
+    assert "not found" not in results[0].output
     assert "before fine-tuning" in results[0].stdout and "synthetic, then real" in results[0].stdout
 
     stored = json.loads((tmp_path / "my_vessels/results.json").read_text())
     before, after = stored["before"]["own1"], stored["experiments"]["real"]["runs"][0]["scores"]["own1"]
     assert 0.9 < before["auc"] != after["auc"] > 0.9
-    assert json.loads(results[2].stdout)["dice"] == pytest.approx(after["dice"], abs=0.02)
+    assert json.loads(results[3].stdout)["dice"] == pytest.approx(after["dice"], abs=0.02)
 
     image, tasks = generate(size=200).image, ["vessels", "landmarks"]
     shipped, own, exported = (
@@ -43,6 +46,15 @@ def test_the_guide(run, cli, refusal, tmp_path, monkeypatch):
         "run", "--task", "lesions", "--init", "my_vessels.onnx"
     )
     assert "with start.network" in refusal(*shlex.split(commands[0].replace("shipped", "my_vessels.onnx")))
+    swapped = "--train-on", "clinic/test", "--test-on", "clinic/train", "--out", "swapped"
+    for network in ("my_vessels", "my_vessels.onnx"):
+        assert "--init was trained on" in refusal("run", "--init", network, *swapped)
+    assert not cli(
+        "run", "--init", "my_vessels.onnx", *swapped[:2], "--test-on", "other", "--out", "again"
+    ).exit_code
+    assert len(Checkpoint.load(tmp_path / "again/checkpoints/real-seed0.safetensors").real_sha256) == 2
+    unused = "--weights", "my_vessels", "--task", "lesions"
+    assert "add --task vessels" in refusal("predict", "new_photos", "--out", "x", *unused)
     (tmp_path / "cut.onnx").write_bytes((tmp_path / "my_vessels.onnx").read_bytes()[:999])
     assert "export it again" in cli("predict", "new_photos", "--out", "x", "--weights", "cut.onnx").stderr
     both = "--weights", "my_vessels", "--weights", "my_vessels.onnx"

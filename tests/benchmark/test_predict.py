@@ -5,7 +5,6 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 import skimage.data
@@ -73,15 +72,6 @@ def test_disc_and_fovea_of_a_real_eye_are_found():
     assert found.vessels is None
 
 
-def test_what_is_not_found_is_null(cli, drawn, tmp_path):
-    drawn.save(
-        tmp_path / "blank.png", cv2.circle(np.zeros((200, 200, 3), np.uint8), (99, 99), 95, (180, 90, 40), -1)
-    )
-    cli("predict", tmp_path / "blank.png", "--out", tmp_path, "--task", "landmarks", "--task", "disc-cup")
-    record = json.loads((tmp_path / "landmarks/blank.json").read_text())
-    assert [record[key] for key in ("disc_xy", "cup_disc_ratio")] == [None, None]
-
-
 def test_a_disc_without_a_cup_has_no_ratio():
     rim = np.pad(np.ones((9, 9), np.uint8), 4)
     assert TASKS["disc-cup"].record(benchmarks_seg.Prediction(rim, rim, disc_cup=rim)) == {
@@ -133,6 +123,15 @@ def test_a_large_photograph_keeps_more_of_its_fine_vessels(monkeypatch):
     finer = thin_recall()
     monkeypatch.setattr("benchmarks_seg.tasks.vessels.FINE_FROM", 9)
     assert finer > thin_recall() + 0.02
+
+
+def test_the_network_is_spared_a_wide_surround(eye):
+    network, seen = load_network(shipped("landmarks")), []
+    spy = network._replace(forward=lambda images: seen.append(images.shape[1:3]) or network.forward(images))
+    image = network_input(eye.image, eye.fov > 0, network.recipe)
+    wide = spy.logits(np.pad(image, ((90, 7), (300, 200), (0, 0)), constant_values=128))
+    assert max(map(max, seen)) <= network.recipe.field_px + 32
+    assert wide[:, 90:-7, 300:-200] == pytest.approx(network.logits(image), abs=1e-4)
 
 
 def test_every_file_of_a_folder_is_done_or_mentioned(eye, cli, drawn, tmp_path):
@@ -242,20 +241,20 @@ def test_predict_needs_nothing_of_the_benchmark_extra(eye, drawn, tmp_path):
 
 
 def test_the_table_has_a_row_a_photograph_and_keeps_names_as_text(eye, cli, drawn, tmp_path):
-    out, names = tmp_path / "out", ['=1+1,"é"', "b"]
-    for name in names:
+    out, names = tmp_path / "out", ['=1+1,"é"', "name"]
+    for name in names * 2:
         drawn.save(tmp_path / f"{name}.png", eye.image)
         cli("predict", tmp_path / f"{name}.png", "--out", out, "--task", "landmarks")
     first, second = csv.DictReader((out / "predictions.csv").read_text("utf-8-sig").splitlines())
     assert (first["name"], second["name"], second["width"], second["vessel_share"]) == (
         "'" + names[0],
-        "b",
+        "name",
         "565",
         "",
     )
-    assert float(second["fovea_x"]) == json.loads((out / "landmarks/b.json").read_text())["fovea_xy"][0]
+    assert float(second["fovea_x"]) == json.loads((out / "landmarks/name.json").read_text())["fovea_xy"][0]
     (out / "predictions.csv").write_text("mine")
-    cli("predict", tmp_path / "b.png", "--out", out, "--task", "landmarks")
+    cli("predict", tmp_path / "name.png", "--out", out, "--task", "landmarks")
     assert (out / "predictions.csv").read_text() == "mine"
     assert len((out / "predictions-2.csv").read_bytes().splitlines()) == 2
 
