@@ -52,7 +52,8 @@ def predict(
     working = np.ascontiguousarray(reduced(image[field.frame], longest_side))
     fov = reduced(field.mask[field.frame].view(np.uint8), longest_side) > 0
     _check_readable(working, fov, name)
-    found = apply_networks(networks, working, fov)
+    is_large = image.size > 3 * MAX_WORKING_PIXELS  # and so leaves no memory for a second task
+    found = apply_networks(networks, working, fov, 1 if is_large else TASKS_AT_ONCE)
     if DISC_CUP.name in tasks:
         found = without_unseen_disc(found)
     if LANDMARKS.name not in tasks:
@@ -60,7 +61,9 @@ def predict(
     return Placement(field, fov.shape).placed(found, image)
 
 
-def apply_networks(networks: Mapping[str, Network], image: np.ndarray, fov: np.ndarray) -> Prediction:
+def apply_networks(
+    networks: Mapping[str, Network], image: np.ndarray, fov: np.ndarray, at_once: int = TASKS_AT_ONCE
+) -> Prediction:
     """The networks are by task, each after those that its task needs."""
 
     def answer(name: str) -> np.ndarray:
@@ -69,7 +72,7 @@ def apply_networks(networks: Mapping[str, Network], image: np.ndarray, fov: np.n
 
     found = Prediction(image, fov.view(np.uint8))
     slowest_first = sorted(networks, key=lambda name: -networks[name].recipe.field_px)
-    with ThreadPoolExecutor(TASKS_AT_ONCE) as pool:
+    with ThreadPoolExecutor(at_once) as pool:
         answers = {name: pool.submit(answer, name) for name in slowest_first}
         for name in networks:
             findings = TASKS[name].findings(answers.pop(name).result(), found)
