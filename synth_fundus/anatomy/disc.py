@@ -77,7 +77,7 @@ def draw_disc_look(drawn: Mapping[str, float], stream: Stream) -> DiscLook:
         blotches=stream.uniform(0.4, 1.3),
         blush=stream.uniform(0, 0.35),
         cup_fading=stream.uniform(-0.1, 0.45),
-        glow=_mostly_low(stream, 0.03, 0.6) + SWOLLEN_GLOW * swelling,
+        glow=_mostly_low(stream, 0.05, 0.65) + SWOLLEN_GLOW * swelling,
         scleral_ring=stream.often_zero(-0.08, 0.24) * (1 - swelling),
         zone=(
             zone * stream.uniform(-1, 0.3) + pale_zone * stream.uniform(0.2, 0.7),

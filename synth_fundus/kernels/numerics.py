@@ -29,6 +29,16 @@ def exp(x: Real) -> Real:
 
 
 @inline
+def rough_exp(x: Real) -> Real:
+    """In half the steps of `exp`. Good to 0.4% for |x| < 1, and never negative."""
+    t = max(x, f32(-8)) * f32(1 / 8)
+    y = f32(1) + t * (f32(1) + t * f32(1 / 2))
+    for _ in range(3):
+        y *= y
+    return y
+
+
+@inline
 def log(x: Real) -> Real:
     """Good to 1e-4 for 1e-4 < x < 1e4, and to 3e-4 for 1e-5 < x < 1e5."""
     root = np.sqrt(np.sqrt(np.sqrt(np.sqrt(x))))

@@ -17,6 +17,7 @@ from ..render.strokes import (
     stroke_box,
     stroke_line,
 )
+from ..render.view import in_whole_vectors
 from ..scene.camera import TracerHabits
 from ..scene.keys import TracerNoise
 from .once import once_per_photograph
@@ -100,8 +101,10 @@ def _stamp(strokes: np.ndarray, thinnest_radius: float, kinds: np.ndarray) -> No
         top, bottom, left, right = stroke_box(stroke, 0.0, kinds.shape[0], kinds.shape[1])
         line, kind = stroke_line(stroke), np.uint8(stroke[0, KIND])
         radii = stroke[0, RADIUS], stroke[1, RADIUS]
+        left, right = in_whole_vectors(left, right, kinds.shape[1])
         for row in range(top, bottom):
-            for column in range(left, right):
-                t, squared = nearest_on_line(line, column, row)
+            labels = kinds[row, left:right]
+            for column in range(len(labels)):
+                t, squared = nearest_on_line(line, left + column, row)
                 radius = lerp(radii[0], radii[1], t)
-                kinds[np.uint64(row), np.uint64(column)] |= kind * (squared <= radius * radius)
+                labels[column] |= kind if squared <= radius * radius else np.uint8(0)

@@ -39,7 +39,7 @@ def render(eye: Eye, camera: Camera) -> Photograph:
     section = Section(tissue.roundness, tissue.reflex_width, tissue.scatter / view.mm_per_px)
     paint_vessels(vessels, section, planes)
     over_disc = vessels_over(scene.disc, tissue.vessel_contrast, view, planes)
-    shade_retina(tissue, scene.disc.x, view, wide, planes)
+    shade_retina(scene, tissue, wide, planes)
     paint_disc(scene.disc, tissue.disc, view, over_disc, planes)
     image, owners = capture(scene, background, wide, planes)
     burn_caption(camera.caption, view, image)

@@ -19,7 +19,6 @@ from .view import View
 # Set so that centreline contrast by calibre lies between DRIVE's and HRF's.
 SATURATED_ABSORBANCE = 1.55
 HALF_SATURATION_RADIUS_MM = 0.16
-ARTERY_RED = 0.66  # oxygenated blood absorbs less red
 # Arteries and veins look alike until they are this wide: the finest show only a share of the difference.
 DISTINCT_RADIUS_MM, FINEST_DISTINCTION = 0.055, 0.15
 DISC_REDDENING = (
@@ -33,8 +32,8 @@ CLIMB_DARKENING = 0.3  # a vessel that climbs the cup's wall is seen along its l
 SINKING_MM, SUNK_SHARE, SINKING_RADIUS_MM = 0.55, 0.3, 0.014
 # Arteries from this calibre up hide the veins that they pass over, which is at about two crossings in three.
 COVERING_RADIUS_MM, ON_TOP_BIAS, ON_TOP_STEEPNESS, CROSSINGS_PER_MM = 0.02, 0.2, 6.0, 0.8
-REFLEX_RADIUS_MM = (0.012, 0.04)  # the reflex appears over this range of calibres
-ARTERY_REFLEX, VEIN_REFLEX = 0.55, 0.28  # share of the absorbance that it takes back
+REFLEX_RADIUS_MM = (0.01, 0.036)  # the reflex appears over this range of calibres
+ARTERY_REFLEX, VEIN_REFLEX = 0.5, 0.38  # share of the absorbance that it takes back
 
 
 class Variation(NamedTuple):
@@ -147,7 +146,7 @@ def _fill(
         absorbance *= _factor(dips, key + TissueNoise.ARTERY_DIPS, x, y)
         absorbance *= _factor(DARKNESS_VARIATION, key + TissueNoise.ARTERY_DARKNESS, x, y)
 
-        red_share = lerp(1.0, ARTERY_RED, arterial)
+        red_share = lerp(1.0, tissue.artery_red, arterial)
         red_share *= _factor(HUE_VARIATION, key + TissueNoise.ARTERY_HUE, x, y)
         red_share *= _factor(PIGMENT_VARIATION, tissue.key + TissueNoise.HUE_BEHIND_VESSELS, x, y)
         red_share *= 1 - DISC_REDDENING * on_disc

@@ -6,14 +6,16 @@ Constants are fitted to the tuning images.
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import Real, exp, f32, length
+from ..kernels.numerics import Real, f32, length, rough_exp
 from ..kernels.streams import noise
 from ..scene.colour import BLUE, GREEN, RED
 from ..scene.fibres import fibre_bearing
 from ..scene.keys import TissueNoise
 from ..scene.tissue import Tissue
 from .background import SHEEN, Background, read_row
+from .optics import lit_spans
 from .planes import vessel_planes
+from .staging import Scene
 from .view import LATTICE_COS, LATTICE_SIN, View, resolved, to_retina
 
 # Feature size in mm and strength in log intensity of each octave of the pigment's grain.
@@ -56,23 +58,32 @@ def _add_striation(
         texture[column] += strength * sheen[column] * noise(key, circle * bearing_x, circle * bearing_y)
 
 
-def shade_retina(tissue: Tissue, disc_x: float, view: View, wide: Background, planes: np.ndarray) -> None:
+def shade_retina(scene: Scene, tissue: Tissue, wide: Background, planes: np.ndarray) -> None:
     """Replace the vessels in the planes with the light that comes back from the retina."""
-    _shade_retina(tissue, disc_x, view, wide, planes, np.empty((MAP_Y + 1, view.width), f32))
+    rows = np.empty((MAP_Y + 1, scene.view.width), f32)
+    _shade_retina(tissue, scene.disc.x, scene.view, lit_spans(scene), wide, planes, rows)
 
 
 @kernel
 def _shade_retina(
-    tissue: Tissue, disc_x: float, view: View, wide: Background, planes: np.ndarray, rows: np.ndarray
+    tissue: Tissue,
+    disc_x: float,
+    view: View,
+    spans: np.ndarray,
+    wide: Background,
+    planes: np.ndarray,
+    rows: np.ndarray,
 ) -> None:
-    texture, sheen, vessels = rows[TEXTURE], rows[SHEEN], vessel_planes(planes)
-    xs, ys, blue_share = rows[MAP_X], rows[MAP_Y], f32(tissue.vessel_blue)
+    vessels, blue_share = vessel_planes(planes), f32(tissue.vessel_blue)
     for row in range(view.height):
+        left, right = spans[row, 0], spans[row, 1]
+        texture, sheen = rows[TEXTURE, left:right], rows[SHEEN, left:right]
+        xs, ys = rows[MAP_X, left:right], rows[MAP_Y, left:right]
         for plane in range(TEXTURE):
             read_row(wide, plane, row, rows[plane])
         for column in range(len(texture)):
             texture[column] = 0
-            xs[column], ys[column] = to_retina(view, column, row)
+            xs[column], ys[column] = to_retina(view, left + column, row)
         for octave in range(len(GRAIN)):
             size, strength = GRAIN[octave]
             strength *= tissue.grain * resolved(size, view)
@@ -85,11 +96,15 @@ def _shade_retina(
             if strength > 0:
                 key = tissue.key + TissueNoise.COARSE_STRIATION + octave
                 _add_striation(key, f32(bundles), f32(strength), f32(disc_x), xs, ys, sheen, texture)
-        red, green, blue = planes[RED, row], planes[GREEN, row], planes[BLUE, row]
+        lit_red, lit_green, lit_blue = rows[RED, left:right], rows[GREEN, left:right], rows[BLUE, left:right]
+        in_red, in_green = vessels.red_absorbance[row, left:right], vessels.green_absorbance[row, left:right]
+        shines = vessels.reflex[row, left:right]
+        red, green, blue = in_red, in_green, shines  # the light takes their place
         for column in range(len(red)):  # Beer and Lambert's law, on the lit background
-            red_absorbance = vessels.red_absorbance[row][column]
-            green_absorbance = vessels.green_absorbance[row][column]
-            reflex, fine = vessels.reflex[row][column], texture[column]
-            red[column] = rows[RED, column] * exp(RED_TEXTURE * fine - red_absorbance + RED_REFLEX * reflex)
-            green[column] = rows[GREEN, column] * exp(fine - green_absorbance + reflex)
-            blue[column] = rows[BLUE, column] * exp(fine - blue_share * green_absorbance + reflex)
+            red_absorbance, green_absorbance = in_red[column], in_green[column]
+            reflex, fine = shines[column], texture[column]
+            red[column] = lit_red[column] * rough_exp(
+                RED_TEXTURE * fine - red_absorbance + RED_REFLEX * reflex
+            )
+            green[column] = lit_green[column] * rough_exp(fine - green_absorbance + reflex)
+            blue[column] = lit_blue[column] * rough_exp(fine - blue_share * green_absorbance + reflex)

@@ -26,7 +26,7 @@ BLUSH = (f32(-0.1), f32(-1.0), f32(-0.9))
 PIGMENT = (f32(-1.0), f32(-0.75), f32(-0.45))
 
 # A vessel is lit by the rim that it lies in, mostly in red, and hides what is behind it.
-HIDDEN_RIM, HIDDEN_DEPTHS = (f32(0.08), f32(0.6), f32(0.7)), f32(0.85)
+HIDDEN_RIM, HIDDEN_DEPTHS = (f32(0.1), f32(0.48), f32(0.52)), f32(0.85)
 OPAQUE_ABSORBANCE, OPAQUE = 0.2, 64  # in green, at a vessel contrast of 1; the level that stands for it
 BLUSH_MM = 0.22  # the side of the square over which light spreads in the disc
 
@@ -35,7 +35,7 @@ RIM_BLOTCHES, RIM_SPECKLES, RIM_FIBRES = f32(0.07), f32(0.02), f32(0.025)  # in 
 EDGE_FIBRES, EDGE_SPECKLES = f32(0.2), f32(0.012)  # in widths of the edge; in disc radii
 EDGE_MIDDLE = f32(0.98)  # the outline lies at the foot of the slope
 RIM_SAG = f32(0.22)  # the share of its brightness that the rim has lost at its edge
-GLOW_FADING = f32(1 / (REACH - 1.05))
+GLOW_FADING, GLOW_BETWEEN_POLES, GLOW_RAGS = f32(1 / (REACH - 1.05)), f32(0.6), f32(0.5)
 TEMPORAL_PALLOR_REACH = f32(0.8)  # it is strongest in a wedge towards the macula
 
 WALL_MIDDLE, WALL_BLOTCHES = f32(0.96), f32(0.07)
@@ -105,7 +105,9 @@ def _on_disc(look: DiscLook, at: _Place, pixel: Real) -> Real:
 def _rim(look: DiscLook, at: _Place, on_disc: Real) -> Real:
     """As a share of the rim's colour."""
     unfaded = clamp01(f32(1) - (at.outline - f32(1)) * GLOW_FADING)
-    glow = f32(look.glow) * unfaded * unfaded * unfaded
+    towards_pole = f32(4) * at.temporal * (f32(1) - at.temporal)  # where the nerve fibres are thickest
+    glow = f32(look.glow) * (f32(1) + GLOW_RAGS * at.rag) * lerp(GLOW_BETWEEN_POLES, f32(1), towards_pole)
+    glow *= unfaded * unfaded * unfaded
     return lerp(glow, f32(1) - RIM_SAG * at.outline * at.outline, on_disc)
 
 

@@ -6,14 +6,45 @@ import numpy as np
 
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, clamp01, exp, f32, length
-from ..scene.camera import Optics
+from ..scene.camera import Framing, Optics
 from ..scene.colour import CHANNELS
 from .planes import SPARE
-from .view import View
+from .staging import Scene
+from .view import View, in_whole_vectors, span
 
 SHARPEST_PX = 0.35  # a narrower Gaussian could not shift by part of a pixel
 CHANNEL_BLUR = (1.2, 1.0, 1.15)  # the camera is focused in green; fitted to the tuning images
 FILTER_REACH_SIGMAS = 2.4
+SPAN_MARGIN_PX = 3  # for the sharpest filter and the sharpest aperture
+
+
+def lit_spans(scene: Scene) -> np.ndarray:
+    """For each row, the first and one past the last pixel whose light can pass the aperture."""
+    (framing, _, optics, _), view = scene.instrument, scene.view
+    blur = max(CHANNEL_BLUR) * optics.blur + abs(optics.defocus_x) + abs(optics.defocus_y)
+    shift = abs(optics.fringe_x) + abs(optics.fringe_y) + abs(optics.fringe_radial)
+    margin = (FILTER_REACH_SIGMAS * blur + shift) / view.mm_per_px + SPAN_MARGIN_PX
+    margin += view.radius * (
+        optics.aperture_softness + abs(optics.red_aperture_x) + abs(optics.red_aperture_y)
+    )
+    spans = np.empty((view.height, 2), np.int64)
+    _fill_spans(framing, view, margin, spans)
+    return spans
+
+
+@inline
+def _half_chord(radius: float, from_centre: float) -> float:
+    return np.sqrt(max(radius * radius - from_centre * from_centre, 0.0))
+
+
+@kernel
+def _fill_spans(framing: Framing, view: View, margin: float, spans: np.ndarray) -> None:
+    for row in range(view.height):
+        down = row - view.centre_y
+        is_by_tab = abs(down - framing.tab_y * view.radius) < framing.tab_radius * view.radius + margin
+        half = _half_chord(view.radius * (1 + framing.tab_radius * is_by_tab) + margin, down)
+        left, right = span(view.centre_x - half, view.centre_x + half, view.width)
+        spans[row, 0], spans[row, 1] = in_whole_vectors(left, right, view.width)
 
 
 def defocus(optics: Optics, view: View, planes: np.ndarray) -> None:

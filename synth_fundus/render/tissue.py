@@ -17,7 +17,7 @@ from .view import View, to_retina
 
 # Log intensity, as red, green, blue.
 BROWN_MACULA, RED_MACULA = (f32(-0.27), f32(-0.24), f32(-0.14)), (f32(-0.11), f32(-0.3), f32(-0.26))
-FIBRES = (f32(0.06), f32(0.2), f32(0.28))
+FIBRES = (f32(0.09), f32(0.2), f32(0.28))
 PIGMENT = (f32(0.06), f32(0.045), f32(0.025))
 BLOTCHES = (f32(0.075), f32(0.012), f32(-0.005))  # the choroid's pigment lies deep, where only red reaches
 MOTTLE = (f32(0.013), f32(0.018), f32(0.016))

@@ -32,8 +32,8 @@ PIXEL_HALF_WIDTH = 0.5
 # Fitted to the tuning images.
 CHORD_MARGIN_PX = f32(0.2)  # the chord reaches zero this far beyond the last pixel that a vessel touches
 REFLEX_BLUR_PX = f32(0.25)
-WALL_RADII, WALL_SOFTNESS = f32(1.1), f32(0.4)  # an artery with its wall, and that edge, in its radii
-SCATTER_HALVED_AT = 2.0  # a vessel whose radius is so many times the scatter gets half of it
+WALL_RADII, WALL_SOFTNESS = f32(1.0), f32(0.7)  # an artery with its wall, and that edge, in its radii
+SCATTER_HALVED_AT = 3.0  # a vessel whose radius is so many times the scatter gets half of it
 
 
 class ProjectedVessels(NamedTuple):

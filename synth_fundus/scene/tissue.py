@@ -66,6 +66,7 @@ class Tissue(NamedTuple):
     artery_contrast: Relative  # against that of a vein of the same calibre
     vessel_red: Signed  # red and blue absorbance against green
     vessel_blue: Signed
+    artery_red: Share  # oxygenated blood absorbs this share of the red that a vein does
     central_reflex: Annotated[float, 0, 3]
     reflex_width: Share  # against that of the vessel
     roundness: Share  # of a vessel's profile: 1 is a clear cylinder, 0 an opaque band
