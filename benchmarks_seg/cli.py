@@ -240,6 +240,16 @@ def realism(data: Path) -> None:
 
 
 @main.command()
+@click.argument("folders", nargs=-1, required=True, type=EXISTING)
+def likeness(folders: tuple[Path, ...]) -> None:
+    """Measure how near real photographs lie to synthetic ones. Give a folder for each camera."""
+    from benchmarks_seg.likeness import likeness_table
+    from benchmarks_seg.report.terminal import print_tables
+
+    print_tables([likeness_table(folders)])
+
+
+@main.command()
 @click.argument("sets", nargs=-1, type=click.Choice(list(DOWNLOADABLE), case_sensitive=False))
 @data_option(type=FOLDER, required=True, help="Folder to save into.")
 def download(sets: tuple[str, ...], data: Path) -> None:

@@ -10,6 +10,8 @@ SIZE = (2848, 4288)
 CREDIT = "Porwal et al. 2018"
 # Its parts on grading and on localisation hold the same 516 photographs.
 TRAINING = tuple(f"training/IDRiD_{number:03}" for number in range(1, 414))
+SEGMENTATION_TRAINING = tuple(f"IDRiD_{number:02}" for number in range(1, 55))
+SEGMENTATION_TESTING = tuple(f"IDRiD_{number}" for number in range(55, 82))
 TESTING = tuple(f"IDRiD_{number:03}" for number in range(1, 104))
 
 

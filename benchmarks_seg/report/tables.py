@@ -64,12 +64,11 @@ def method(results: dict[str, Any]) -> list[str]:
     """How the figures were obtained, in sentences that can travel with the tables."""
     settings, environment = results["settings"], results["environment"]
     recipe, seeds = settings["recipe"], settings["seeds"]
-    mirrors = "two" if recipe["upright"] else "four"
     sentences = [
         f"Profile {settings['profile']}: {recipe['steps']} steps of {settings['batch_size']} patches of "
         f"{settings['patch_px']}×{settings['patch_px']} px, with the field of view scaled to "
         f"{recipe['field_px']} px. The last step's weights are scored"
-        + (f", averaged over {mirrors} mirror images." if recipe["average_flips"] else "."),
+        + (", averaged with a flipped copy." if recipe["average_flips"] else "."),
         f"Seed {seeds[0]}."
         if len(seeds) == 1
         else f"Mean ± standard deviation over seeds {seeds[0]} to {seeds[-1]}.",

@@ -12,6 +12,7 @@ from benchmarks_seg.report.page import markdown_table
 from benchmarks_seg.report.tables import Table, task_of
 from benchmarks_seg.runs.plan import Options
 from benchmarks_seg.runs.run import run
+from benchmarks_seg.runs.start import SHIPPED_NAME
 from synth_fundus.files.whole import write_whole
 
 Results = dict[str, Any]
@@ -43,7 +44,7 @@ def ablation(options: Options, say: Say) -> Table:
 
 
 def few_images(options: Options, say: Say) -> Table:
-    """A few real photographs: alone, mixed with synthetic ones, and after them."""
+    """A few real photographs: alone, mixed with synthetic ones, and to fine-tune the shipped network."""
 
     def trained(folder: str, **changes: Any) -> Results:
         return run(replace(options, out=options.out / folder, **changes), say)
@@ -52,12 +53,12 @@ def few_images(options: Options, say: Say) -> Table:
         count: trained(f"real-{count}", experiments=("real", "mixed"), real_images=count)
         for count in reversed(REAL_IMAGE_COUNTS)
     }
-    alone, start = trained("synthetic", experiments=("synthetic",)), str(options.out / "synthetic")
-    tuned = {count: trained(f"fine-tuned-{count}", init=start, real_images=count) for count in counted}
+    alone = trained("synthetic", experiments=("synthetic",))
+    tuned = {count: trained(f"shipped-{count}", init=SHIPPED_NAME, real_images=count) for count in counted}
     curves: Curves = {
         "{} real": (counted, "real"),
         "{} real + synthetic": (counted, "mixed"),
-        "synthetic, then {} real": (tuned, "real"),
+        "shipped, then {} real": (tuned, "real"),
     }
     write_whole(options.out / "study.png", _plot(curves, alone))
     rows = [_row("synthetic alone", alone, "synthetic")]

@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from benchmarks_seg.data import idrid
 from benchmarks_seg.data.cases import Case, Labels, MapReader, Unlabelled
 from benchmarks_seg.data.classes import CUP, RIM, read_rim_and_cup
 from benchmarks_seg.data.own import OwnLabels
@@ -33,6 +34,8 @@ PARTS = {"disc": word("dis[ck]s?|od|odsegsoftmap"), "cup": word("cups?|oc|cupseg
 MIN_AGREEMENT = 0.7  # three of Drishti-GS's four experts
 OVERLAY_COLOUR = (0, 255, 0)
 SMOOTHING_PX = 1.5  # σ at the network's scale; real outlines have no finer detail
+# The network keeps a say within a pixel of the ellipse. Set on tuning images.
+ELLIPSE_LOGITS_PER_PX, OWN_LOGIT_LIMIT, MIN_ROUNDED_PX = 1.5, 1.5, 12
 
 
 class DiscCup(Task):
@@ -41,6 +44,8 @@ class DiscCup(Task):
         disc, cup = (cv2.GaussianBlur(part, (0, 0), SMOOTHING_PX) for part in logits)
         disc = _surest_region(np.where(soft_mask(fov, disc.shape) > 0, disc, np.minimum(disc, -1)))
         cup = _surest_region(np.minimum(cup, disc))
+        if _is_whole(disc > 0, fov):
+            disc, cup = _rounded(disc), _rounded(cup)
         maps = np.empty((2, *fov.shape), np.float32)
         for part, full_size in zip((disc, cup), maps, strict=True):
             np.multiply(probability_map(part, fov.shape), fov, out=full_size)
@@ -79,20 +84,21 @@ class DiscCup(Task):
         images, ratios = {}, []
         for label, answer in pairs:
             (disc, cup), (marked_disc, marked_cup) = _masks(label.values), answer >= threshold
-            ratios.append((cup_disc_ratio(disc, cup), cup_disc_ratio(marked_disc, marked_cup)))
-            images[label.name] = {
-                "disc_dice": _dice(disc, marked_disc),
-                "cup_dice": _dice(cup, marked_cup),
-                "ratio_error": abs(ratios[-1][0] - ratios[-1][1]),
-            }
-        values = {
-            key: [each[key] for each in images.values()] for key in ("disc_dice", "cup_dice", "ratio_error")
-        }
-        true, found = (each - each.mean() for each in np.transpose(ratios))
-        correlation = float(ratio(true @ found, np.sqrt((true @ true) * (found @ found))))
+            images[label.name] = {"disc_dice": _dice(disc, marked_disc)}
+            if cup.any():  # a set may mark discs alone
+                ratios.append((cup_disc_ratio(disc, cup), cup_disc_ratio(marked_disc, marked_cup)))
+                images[label.name] |= {
+                    "cup_dice": _dice(cup, marked_cup),
+                    "ratio_error": abs(ratios[-1][0] - ratios[-1][1]),
+                }
+        keys = ("disc_dice", "cup_dice", "ratio_error") if len(ratios) == len(images) else ("disc_dice",)
+        values = {key: [each[key] for each in images.values()] for key in keys}
+        scores: dict[str, Any] = {key: mean(each) for key, each in values.items()}
+        if "cup_dice" in scores:
+            true, found = (each - each.mean() for each in np.transpose(ratios))
+            scores["ratio_correlation"] = float(ratio(true @ found, np.sqrt((true @ true) * (found @ found))))
         return Evaluation(
-            {key: mean(each) for key, each in values.items()}
-            | {"ratio_correlation": correlation, "images": images},
+            scores | {"images": images},
             resamplers={key: resampled_mean(each) for key, each in values.items()},
         )
 
@@ -129,6 +135,38 @@ def _surest_region(logits: np.ndarray) -> np.ndarray:
     return np.where(surest, logits, np.minimum(logits, 0.9 - distance))
 
 
+def _is_whole(region: np.ndarray, fov: np.ndarray) -> bool:
+    """Neither the frame nor the rim of the field cuts it."""
+    inside = cv2.erode(soft_mask(fov, region.shape), np.ones((5, 5), np.uint8), borderValue=0) > 0
+    return bool(inside[region].all())
+
+
+def _rounded(logits: np.ndarray) -> np.ndarray:
+    """Draws the outline towards the ellipse of the same area, centre and shape. Vessels dent it otherwise."""
+    rows, columns = np.nonzero(logits > 0)
+    if len(rows) < MIN_ROUNDED_PX:
+        return logits
+    spread = np.cov(columns, rows) + np.eye(2) / 12  # a pixel's own
+    (xx, xy), (_, yy) = np.linalg.inv(spread / np.sqrt(np.linalg.det(spread)))
+    down, across = np.ogrid[: logits.shape[0], : logits.shape[1]]
+    x, y = across - columns.mean(), down - rows.mean()
+    inside_px = np.sqrt(len(rows) / np.pi) - np.sqrt(xx * x * x + 2 * xy * x * y + yy * y * y)
+    own = logits.clip(-OWN_LOGIT_LIMIT, OWN_LOGIT_LIMIT)
+    return (ELLIPSE_LOGITS_PER_PX * inside_px + own).astype(np.float32)
+
+
+def read_disc(case: Unlabelled) -> Labels:
+    """For a set that marks no cup."""
+    return Labels(_agreed(case, "disc") * np.uint8(RIM))
+
+
+def _agreed(case: Unlabelled, role: str) -> np.ndarray:
+    agreed = case.read(role, read_probability, lit_areas) >= MIN_AGREEMENT
+    if not 0 < agreed.mean() < 0.5:
+        raise InputError(f"{case.files[role][0].path} shows no {role}; save it white on black")
+    return agreed
+
+
 def read_disc_and_cup(case: Unlabelled) -> Labels:
     """From one map of classes, or from a mask of each, which may say how many experts agree."""
     if "label" in case.files:
@@ -138,10 +176,7 @@ def read_disc_and_cup(case: Unlabelled) -> Labels:
         return Labels(classes)
     classes = np.zeros(case.fov.shape, np.uint8)
     for role, index in zip(PARTS, (RIM, CUP), strict=True):
-        agreed = case.read(role, read_probability, lit_areas) >= MIN_AGREEMENT
-        if not 0 < agreed.mean() < 0.5:
-            raise InputError(f"{case.files[role][0].path} shows no {role}; save it white on black")
-        classes[agreed] = index
+        classes[_agreed(case, role)] = index
     return Labels(classes)
 
 
@@ -160,6 +195,19 @@ DRISHTI = PublicSet(
     read_labels=read_disc_and_cup,
     credit="Sivaswamy et al. 2014",
     source="ask its makers at IIIT Hyderabad for it",
+    comparable=True,
+)
+IDRID_DISCS = PublicSet(
+    key="idrid",
+    title="IDRiD",
+    tuning=idrid.SEGMENTATION_TRAINING,
+    test=idrid.SEGMENTATION_TESTING,
+    locate=ByPath({"image": "/{name}", "disc": "/{name}_od"}),
+    label_roles=("disc",),
+    read_labels=read_disc,
+    credit=idrid.CREDIT,
+    source=idrid.source("A. Segmentation"),
+    size=idrid.SIZE,
     comparable=True,
 )
 
@@ -207,6 +255,6 @@ DISC_CUP = DiscCup(
         ("ratio_correlation", "cup_dice"),
     ),
     figure_names=("cup_disc_ratio",),
-    sets=(DRISHTI,),
+    sets=(DRISHTI, IDRID_DISCS),
     own=OwnLabels("disc_cup", PARTS, read_disc_and_cup),
 )
