@@ -5,6 +5,7 @@ import numpy as np
 from ...kernels.compiled import inline, kernel
 from ...kernels.numerics import TINY, Real, clamp01, f32
 from ...render.background import Background, empty_background, light_background, read_row, widen
+from ...render.caption import burn_caption
 from ...render.photograph import Photograph, VesselRules, capture
 from ...render.planes import vessel_planes, zeroed_planes
 from ...render.staging import stage
@@ -52,6 +53,7 @@ def render(eye: Eye, camera: Camera) -> Photograph:
     unfringed = instrument._replace(optics=instrument.optics._replace(fringe_radial=0.0))
     image, owners = capture(scene._replace(instrument=unfringed), background, wide, planes)
     add_fringes(image, view, instrument.optics.fringe_radial)
+    burn_caption(camera.caption, view, image)
     return Photograph(image, scene, _widened(vessels, LABEL_WIDTH), VESSEL_RULES, background, owners)
 
 
