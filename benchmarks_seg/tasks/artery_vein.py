@@ -206,9 +206,10 @@ ARTERY_VEIN = ArteryVein(
     outputs=2,  # artery against vein, and vessel against background
     needs=(VESSELS.name,),
     profiles=profiles_of(
-        replace(WIDE_PATCHES, task="artery-vein", steps=9000, field_px=448, augmentation="uneven"),
+        replace(WIDE_PATCHES, task="artery-vein", steps=10_000, field_px=448, augmentation="uneven"),
         "deep",
         field_deg=(42, 60),  # zooming covers the narrower fields
+        artefact_share=0.05,
     ),
     wording=Wording(
         "Artery and vein benchmark",

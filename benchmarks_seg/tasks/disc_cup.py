@@ -219,6 +219,7 @@ DISC_CUP = DiscCup(
         replace(
             WIDE_PATCHES,
             task="disc-cup",
+            steps=4000,
             field_px=320,
             background_px=64,  # the disc is a broad patch of light, which flattening must leave in
             gain=64,
@@ -233,8 +234,9 @@ DISC_CUP = DiscCup(
         size=(288, 336),
         aperture_fill=(1.01, 1.05),
         field_deg=(28, 55),
-        cup_disc_ratio=(0.3, 0.88),
-        exposure=(0.4, 1.25),
+        cup_disc_ratio=(0.2, 0.86),
+        exposure=(0.35, 1.2),
+        disease_share=0.6,
     ),
     wording=Wording(
         "Optic disc and cup benchmark",

@@ -10,7 +10,7 @@ import numpy as np
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import TINY, bump, exp, length, smoothstep, unit
 from ..kernels.streams import jitter, noise
-from ..scene.graph import STEP_MM, VesselGraph
+from ..scene.graph import STEP_MM, VEIN, VesselGraph
 from ..scene.keys import WindingNoise
 
 # A pull is felt over a number of nodes that grows with the vessel's radius.
@@ -25,6 +25,7 @@ KINK_SWING, KINKS_PER_BEND = 0.3, 2.1  # shorter waves on the bends
 # Spreads, as natural logarithms: of the bends' length and swing between vessels, and of swing along one.
 VESSEL_BEND_SPREAD, VESSEL_SWING_SPREAD, STRETCH_SWING_SPREAD = 0.4, 0.5, 0.4
 STRETCHES_PER_BEND = 0.2
+VEIN_SWING = 1.15  # against that of an artery
 ONSET_PER_BEND = 0.7  # a branch starts straight, and gains this share of its swing with each bend
 CARRIED_PER_STEP = 0.9  # what it keeps, from node to node, of its parent's swing at the fork
 
@@ -136,6 +137,7 @@ def _wind(graph: VesselGraph, tortuosity: float, bend_length: float, key: int, s
             carried_x[node], carried_y[node] = shift_x[parent], shift_y[parent]
             across_x[node], across_y[node] = -along_y, along_x
         swing = _swing(key, vessel[node], phase[node], bend, tortuosity)
+        swing *= VEIN_SWING if graph.kind[node] == VEIN else 1.0
         shift_x[node] = carried_x[node] + swing * across_x[node]
         shift_y[node] = carried_y[node] + swing * across_y[node]
     for node in range(len(xy)):

@@ -29,11 +29,11 @@ CUP_VEILING_MM, CUP_WALL = 0.018, 0.25  # the wall in cup radii
 STEM_FADING, STEM_VEILING_MM, STEM_MM = 0.75, 0.05, 0.16
 CLIMB_DARKENING = 0.3  # a vessel that climbs the cup's wall is seen along its length
 # A fine vessel does not stop: over its last stretch it sinks into the retina.
-SINKING_MM, SUNK_SHARE, SINKING_RADIUS_MM = 0.55, 0.3, 0.014
+SINKING_MM, SUNK_SHARE, SINKING_RADIUS_MM = 0.55, 0.4, 0.014
 # Arteries from this calibre up hide the veins that they pass over, which is at about two crossings in three.
 COVERING_RADIUS_MM, ON_TOP_BIAS, ON_TOP_STEEPNESS, CROSSINGS_PER_MM = 0.02, 0.2, 6.0, 0.8
 REFLEX_RADIUS_MM = (0.01, 0.036)  # the reflex appears over this range of calibres
-ARTERY_REFLEX, VEIN_REFLEX = 0.5, 0.38  # share of the absorbance that it takes back
+ARTERY_REFLEX, VEIN_REFLEX = 0.52, 0.34  # share of the absorbance that it takes back
 
 
 class Variation(NamedTuple):
