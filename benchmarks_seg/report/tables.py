@@ -13,6 +13,7 @@ Scores = dict[str, Any]
 
 RANKING_KEYS = ("auc", "ap")
 NO_FIGURE = "–"
+INTERVAL = "{difference:+.4f} ({low:+.4f} to {high:+.4f})"
 BEFORE = "before fine-tuning"
 
 
@@ -123,7 +124,7 @@ def _difference_table(results: dict[str, Any]) -> Table:
         [
             results["sets"][row["set"]]["title"],
             f"{row['first']} − {row['second']}",
-            *("{difference:+.4f} ({low:+.4f} to {high:+.4f})".format(**row[key]) for key in keys),
+            *(INTERVAL.format(**row[key]) if key in row else NO_FIGURE for key in keys),
         ]
         for row in results["differences"]
         if keys

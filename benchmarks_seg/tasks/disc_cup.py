@@ -84,17 +84,18 @@ class DiscCup(Task):
         images, ratios = {}, []
         for label, answer in pairs:
             (disc, cup), (marked_disc, marked_cup) = _masks(label.values), answer >= threshold
-            images[label.name] = {"disc_dice": _dice(disc, marked_disc)}
-            if cup.any():  # a set may mark discs alone
-                ratios.append((cup_disc_ratio(disc, cup), cup_disc_ratio(marked_disc, marked_cup)))
-                images[label.name] |= {
-                    "cup_dice": _dice(cup, marked_cup),
-                    "ratio_error": abs(ratios[-1][0] - ratios[-1][1]),
-                }
-        keys = ("disc_dice", "cup_dice", "ratio_error") if len(ratios) == len(images) else ("disc_dice",)
+            ratios.append((cup_disc_ratio(disc, cup), cup_disc_ratio(marked_disc, marked_cup)))
+            images[label.name] = {
+                "disc_dice": _dice(disc, marked_disc),
+                "cup_dice": _dice(cup, marked_cup),
+                "ratio_error": abs(ratios[-1][0] - ratios[-1][1]),
+            }
+        has_cups = any(true for true, _ in ratios)
+        keys = ("disc_dice", "cup_dice", "ratio_error") if has_cups else ("disc_dice",)
+        images = {name: {key: each[key] for key in keys} for name, each in images.items()}
         values = {key: [each[key] for each in images.values()] for key in keys}
         scores: dict[str, Any] = {key: mean(each) for key, each in values.items()}
-        if "cup_dice" in scores:
+        if has_cups:
             true, found = (each - each.mean() for each in np.transpose(ratios))
             scores["ratio_correlation"] = float(ratio(true @ found, np.sqrt((true @ true) * (found @ found))))
         return Evaluation(

@@ -52,12 +52,6 @@ def derive_fov(image: np.ndarray) -> np.ndarray:
     return find_field(image).mask
 
 
-def without_page(image: np.ndarray) -> np.ndarray:
-    """The camera's own frame, with a black surround in place of a painted one."""
-    field = find_field(image)
-    return on_black(image[field.frame], field.mask[field.frame])
-
-
 def on_black(image: np.ndarray, fov: np.ndarray) -> np.ndarray:
     """Blackens a light surround, which would bleed into the field when the image is resized or blurred."""
     if max(cv2.mean(image, (~fov).view(np.uint8))) <= LIGHTEST_SURROUND:

@@ -26,8 +26,8 @@ def results(tmp_path, run):
 def test_few_images(study, tmp_path, monkeypatch):
     monkeypatch.setattr(studies, "REAL_IMAGE_COUNTS", (1, 2))
     monkeypatch.setattr("benchmarks_seg.runs.start.FINE_TUNING_STEPS", 1)
-    assert "synthetic, then 2 real" in study("few-images").stdout
-    assert results(tmp_path, "fine-tuned-2")["settings"]["start"]["synthetic_only"]
+    assert "shipped, then 2 real" in study("few-images").stdout
+    assert results(tmp_path, "shipped-2")["settings"]["start"]["synthetic_only"]
     two = results(tmp_path, "real-2")
     assert two["settings"]["training_data"]["images"] == ["21", "22"]
     scores = two["experiments"]["mixed"]["runs"][0]["scores"]["drive"]

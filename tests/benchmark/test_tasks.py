@@ -1,15 +1,20 @@
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from benchmarks_seg.data.synthetic import SyntheticCases
 from benchmarks_seg.runs.plan import Options, make_plan
 from benchmarks_seg.tasks import TASKS
 from benchmarks_seg.tasks.base import Truth
+from benchmarks_seg.tasks.disc_cup import IDRID_DISCS
 from benchmarks_seg.training.batches import Batches
+from synth_fundus import generate
 from synth_fundus.files.errors import InputError
+from synth_fundus.files.finding import pictures_under
 
 IDRID = "IDRiD/C. Localization"
 FOVEA_TABLE = f"{IDRID}/2. Groundtruths/2. Fovea Center Location/IDRiD_Fovea_Center_Testing Set_Markups.csv"
@@ -222,3 +227,26 @@ def test_fives_and_les_av_are_read_in_their_published_layouts(drawn, tmp_path):
     assert list(found) == ["1", "51", "12"]
     assert np.array_equal(found["51"].labels.values, drawn.eye("51_D")[1] > 0)
     assert cases(tmp_path, "artery-vein", tuning=False)["12"].labels.values[0, :2].tolist() == [1, 2]
+
+
+def test_a_dent_in_a_whole_disc_is_filled_and_a_disc_cut_by_the_rim_is_left():
+    rows, columns = np.mgrid[:120, :120]
+    disc = np.hypot(rows - 60, columns - 60) < 30
+    dent = (np.abs(columns - 60) < 4) & (rows < 42)
+    logits = np.where([disc & ~dent, np.zeros_like(disc)], np.float32(6), np.float32(-6))
+    whole, cut = (TASKS["disc-cup"].answer(logits, columns < edge)[0] >= 0.5 for edge in (120, 70))
+    assert (whole != disc).sum() < 0.04 * disc.sum()
+    assert whole[35, 60]
+    assert (cut != (disc & ~dent & (columns < 70))).sum() < 0.03 * disc.sum()
+
+
+def test_a_set_without_cups_is_scored_on_its_discs_alone(tmp_path):
+    sample = generate(centre="macula", field_deg=50, artefact_share=0)
+    Image.fromarray(sample.image).save(tmp_path / "IDRiD_55.jpg")
+    label = Image.fromarray(np.uint8(sample.disc_cup > 0))
+    label.putpalette([0, 0, 0, 255, 0, 0])  # as IDRiD's are
+    label.save(tmp_path / "IDRiD_55_OD.tif")
+    (load,) = replace(IDRID_DISCS, size=None).cases(pictures_under(tmp_path), "test").loaders.values()
+    task, answer = TASKS["disc-cup"], np.array([sample.disc_cup > 0, sample.disc_cup > 1], np.float32)
+    scores = task.evaluate([(task.truth(load()), answer)]).scores
+    assert scores == {"disc_dice": 1, "images": {"IDRiD_55": {"disc_dice": 1}}}
