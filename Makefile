@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 RECIPES := $(basename $(notdir $(wildcard builders/*.toml)))
 
-.PHONY: demo test speed cards install
+.PHONY: demo test speed api cards install
 
 demo: .venv/.core
 	$(BIN)/synth-fundus generate demo/data --count 100
@@ -19,6 +19,9 @@ test: install
 
 speed: .venv/.core
 	$(BIN)/python -m synth_fundus.speed
+
+api: install
+	$(BIN)/python docs/write_api.py
 
 # From scratch each time, so that no card describes pixels of an earlier generator. Takes 6 GB in dist/.
 cards: .venv/.core

@@ -1,4 +1,11 @@
-"""Unlimited synthetic retinal photographs with exact labels, from a seed."""
+"""Unlimited synthetic retinal photographs with exact labels, from a seed.
+
+Attributes:
+    CLASSES: The classes of each mask of a sample, by the mask's name. Each entry maps class names to RGB
+        colours, in the order of the class indices.
+    GENERATOR_VERSION: An integer that rises whenever the same seed and settings give other pixels.
+    __version__: The version of the installed package, as a string.
+"""
 
 from importlib import import_module
 from types import ModuleType

@@ -1,4 +1,4 @@
-"""The public path of the paper's disc fit."""
+"""Fits the optic disc of the preset `paper` to a photograph. See docs/paper.md#a-disc-of-your-own."""
 
 from .paper.disc_fit import DiscFit, fit_disc
 

@@ -74,14 +74,40 @@ class Source:
 def generate(
     seed: int = 0, index: int = 0, split: str = "train", preset: str = "realistic", **settings: Any
 ) -> Sample:
-    """Make one photograph with its labels. Any field of `Config` is a keyword, such as `size=(584, 565)`."""
+    """Make one photograph with its labels. The same arguments always give the same sample.
+
+    Args:
+        seed: An integer from 0 to 2**63 - 1 that chooses an endless series of samples.
+        index: The position of the sample in that series, from 0 to 2**63 - 1.
+        split: `"train"`, `"validation"` or `"test"`. The three splits share no eye.
+        preset: The name of the preset that supplies the default settings. See docs/settings.md#presets.
+        **settings: Any field of `Config`, such as `size=(584, 565)`, which overrides the preset.
+            `config="camera.toml"` reads settings from a file, and the other keywords override those.
+
+    Returns:
+        A `Sample`.
+
+    Raises:
+        SettingError: An argument is unknown or outside its limits.
+    """
     return Source.checked(seed, split, preset, settings).sample(index)
 
 
 def draw_eye(
     seed: int = 0, index: int = 0, split: str = "train", preset: str = "realistic", **settings: Any
 ) -> Eye:
-    """The eye that `generate` photographs with these arguments. The camera's settings do not affect it."""
+    """Draw the eye that `generate` photographs when it is given the same arguments.
+
+    Args:
+        seed: The integer that chooses the series of samples.
+        index: The position of the sample in that series.
+        split: `"train"`, `"validation"` or `"test"`.
+        preset: The name of the preset that supplies the default settings.
+        **settings: Any setting that `generate` takes. Settings of the camera do not affect the eye.
+
+    Returns:
+        An `Eye`, which you can change and pass to `photograph`.
+    """
     return Source.checked(seed, split, preset, settings).eye(index)
 
 
@@ -93,7 +119,20 @@ def draw_camera(
     preset: str = "realistic",
     **settings: Any,
 ) -> Camera:
-    """The camera that `generate` uses with these arguments. The eye's settings do not affect it."""
+    """Draw the camera that `generate` uses when it is given the same arguments.
+
+    Args:
+        seed: The integer that chooses the series of samples.
+        index: The position of the sample in that series.
+        shot: The number of the photograph. Each shot has its own gaze, light and noise. `None` means
+            shot 0, unless a config file names another.
+        split: `"train"`, `"validation"` or `"test"`.
+        preset: The name of the preset that supplies the default settings.
+        **settings: Any setting that `generate` takes. Settings of the eye do not affect the camera.
+
+    Returns:
+        A `Camera`, which you can change and pass to `photograph`.
+    """
     return Source.checked(seed, split, preset, settings | ({} if shot is None else {"shot": shot})).camera(
         index
     )
@@ -102,7 +141,18 @@ def draw_camera(
 def photograph(
     eye: Eye, camera: Camera, size: int | tuple[int, int] | None = None, label_style: str | None = None
 ) -> Sample:
-    """Photograph any eye with any camera. By default, the size and the label style are the camera's."""
+    """Photograph any eye with any camera. This step makes no random choice.
+
+    Args:
+        eye: An `Eye` from `draw_eye`, or a changed copy of one.
+        camera: A `Camera` from `draw_camera`, or a changed copy of one.
+        size: The size in pixels, as one integer or as (height, width), with each side from 64 to 4096.
+            The default is the size that the camera was drawn with.
+        label_style: `"exact"` or `"traced"`. The default is the style that the camera was drawn with.
+
+    Returns:
+        A `Sample`.
+    """
     for name, given, kind in (("eye", eye, Eye), ("camera", camera, Camera)):
         if not isinstance(given, kind):
             raise SettingError(f"{name} must be what draw_{name} returns, not a {type(given).__name__}")

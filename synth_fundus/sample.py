@@ -18,7 +18,15 @@ NOTEBOOK_PX = 600
 
 
 class Sample:
-    """Its attributes are the fields of `labels/table.py`. Each is computed when it is first asked for."""
+    """A photograph with its labels, as `generate` and `photograph` return it.
+
+    Its attributes, such as `image`, `vessels` and `findings`, are listed in docs/samples.md#fields.
+    Each label is computed when it is first read. You cannot assign to an attribute.
+
+    Args:
+        photograph: The renderer's result, from which the labels are computed.
+        **fields: The values of any fields that are known already, by name.
+    """
 
     def __init__(self, photograph: Photograph | None = None, /, **fields: Any) -> None:
         vars(self).update(fields, _photograph=photograph)
@@ -48,16 +56,33 @@ class Sample:
         return encode_photograph(panel(self.pictures(), NOTEBOOK_PX))
 
     def pictures(self) -> dict[str, np.ndarray]:
-        """The image and the masks."""
+        """Collect the image and the masks.
+
+        Returns:
+            A dict of uint8 arrays, by field name.
+        """
         return {name: getattr(self, name) for name in PICTURES}
 
     def record(self) -> dict[str, Any]:
-        """The metadata, with every other field that is not an array."""
+        """Collect the fields that are not arrays.
+
+        Returns:
+            A dict that can be written as JSON. It has the keys of `metadata`, and also `disc_xy`,
+            `fovea_xy` and `findings`.
+        """
         others = [name for name in self._names() if name in STORED and name not in (*FILE_NAMES, "metadata")]
         return self.metadata | json.loads(json.dumps({name: getattr(self, name) for name in others}))
 
     def encode(self, palette: bool = True) -> dict[str, bytes]:
-        """The arrays as files, by file name. Without a `palette`, a mask's classes are its grey levels."""
+        """Encode the image and the masks as PNG, and `graph` and `instances` as NPZ, without writing them.
+
+        Args:
+            palette: Whether masks are palette PNGs, which show in colour. If false, the class indices are
+                stored as grey levels.
+
+        Returns:
+            A dict of the files' contents, by file name.
+        """
         return {
             FILE_NAMES[name]: FIELDS[name].form.encode(getattr(self, name), palette=palette)
             for name in self._names()
@@ -65,7 +90,14 @@ class Sample:
         }
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write a file for each array and metadata.json for the rest, replacing no other file."""
+        """Write the files of `encode` to a folder, and the result of `record` as `metadata.json`.
+
+        Args:
+            folder: The folder to write to. It is created if it does not exist.
+
+        Raises:
+            FileExistsError: One of the files exists with other content. Nothing is written in that case.
+        """
         contents = {**self.encode(), "metadata.json": json.dumps(self.record(), indent=2).encode()}
         files = {Path(folder, name): content for name, content in contents.items()}
         for path, content in files.items():

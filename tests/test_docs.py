@@ -1,12 +1,17 @@
+import inspect
 import re
+import runpy
+from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from synth_fundus import Config
+from synth_fundus import Config, Lesion
 from synth_fundus.settings.config import RANGED_SETTINGS, SETTINGS
 
 ROOT = Path(__file__).parents[1]
+API = SimpleNamespace(**runpy.run_path(str(ROOT / "docs/write_api.py")))
 
 
 @pytest.mark.parametrize(
@@ -38,3 +43,39 @@ def test_links_lead_somewhere():
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("cards/*.md")):
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_links_to_sections_lead_to_a_heading():
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("cards/*.md")):
+        for target, section in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text()):
+            headings = re.findall(
+                r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.MULTILINE
+            )
+            anchors = {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+            assert section in anchors, f"{page.name}: {target}#{section}"
+
+
+def test_the_api_page_is_current():
+    assert API.PAGE.read_text(encoding="utf-8") == API.render(), "run `make api`"
+
+
+@pytest.mark.parametrize("module_name", API.MODULES)
+def test_every_public_name_and_argument_is_documented(module_name):
+    module = import_module(module_name)
+    objects = API.public_objects(module)
+    assert {*objects, *API.Docstring.of(module).entries("Attributes")} == set(module.__all__)
+    for owner in objects:
+        for name, value in {owner: objects[owner], **API.public_members(owner, objects[owner])}.items():
+            docstring = API.Docstring.of(value)
+            assert docstring.prose, name
+            if value is not Lesion:  # eyes.md has its fields
+                assert list(API.arguments(value)) == list(API.parameters(value)), name
+            if inspect.isroutine(value):
+                returns = inspect.signature(value).return_annotation is not None
+                assert ("Returns" in docstring.sections) == returns, name
+
+
+def test_the_eyes_page_has_every_field_of_a_lesion():
+    section = (ROOT / "docs/eyes.md").read_text().partition("### Lesions")[2].partition("\n#")[0]
+    first_cells = "".join(re.findall(r"^\| (.*?) \|", section, re.MULTILINE))
+    assert tuple(re.findall(r"`(\w+)`", first_cells)) == Lesion._fields

@@ -38,7 +38,25 @@ def predict(
     tasks: str | Collection[str] = tuple(TASKS),
     weights: Place | Iterable[Place] = (),
 ) -> Prediction:
-    """Segments a file, a Pillow image or an RGB array, with the shipped networks or those in `weights`."""
+    """Find the vessels, the disc and cup, the landmarks and the lesions in one photograph.
+
+    It runs on the CPU, and the shipped networks need no PyTorch. See docs/predict.md.
+
+    Args:
+        photograph: The path of an image file, a Pillow image, or an array of shape H×W, H×W×3 (RGB) or
+            H×W×4 (RGBA).
+        tasks: The name of one task, or several names. The default is all of them. `"artery-vein"` also runs
+            `"vessels"`.
+        weights: One or more paths of your own networks: the folder of a run, a checkpoint, an ONNX file or a
+            folder that `retrain` wrote. The shipped networks do the tasks for which you give none.
+
+    Returns:
+        A `Prediction`.
+
+    Raises:
+        ValueError: A task is unknown, or the photograph is unreadable, is too small or does not show a
+            whole fundus.
+    """
     tasks = needed_tasks(tasks)
     networks = load_networks(applied_tasks(tasks), weights)
     image, name, _ = read_photograph(photograph)

@@ -14,9 +14,18 @@ SAME_EYE = ("seed", "split", "index", "preset", "eye")
 
 
 def correspondence(first: Any, second: Any) -> np.ndarray:
-    """float32 H×W×2: the (x, y) in `second` of each pixel of `first`, or NaN where either does not show it.
+    """Find where each pixel of one photograph lies in another photograph of the same eye.
 
-    Each is a `Sample`, or a row of a data set that has the columns `fov` and `metadata`.
+    Args:
+        first: A `Sample`, or a row of a data set that has the columns `fov` and `metadata`.
+        second: Another sample or row of the same eye. It may have another size, shot or camera.
+
+    Returns:
+        A float32 array of shape H×W×2, with the height and width of `first`. `xy[row, column]` is the
+        position (x, y) of that pixel in `second`, or NaN if the point is outside either field of view.
+
+    Raises:
+        SettingError: The metadata shows that the two are photographs of different eyes.
     """
     (first_fov, first_about), (second_fov, second_about) = _read("first", first), _read("second", second)
     for name in SAME_EYE:

@@ -24,7 +24,13 @@ FARTHEST_CENTRE_UNITS = 15  # of the plateau from the given place, and of the co
 
 
 class DiscFit(NamedTuple):
-    """Given as the setting `disc_model`, it takes the place of the authors' fit in preset `paper`."""
+    """The result of `fit_disc`. Pass it as the setting `disc_model` to use it in the preset `paper`.
+
+    Args:
+        model: The fitted model, which has the parameters of each channel as `red`, `green` and `blue`.
+        centre_xy: The fitted centre of the disc, as (x, y) in pixels.
+        rms_error: The root-mean-square difference between model and photograph, on a scale of 0 to 255.
+    """
 
     model: DiscModel
     centre_xy: tuple[float, float]  # pixels
@@ -32,10 +38,18 @@ class DiscFit(NamedTuple):
 
     @property
     def parameters(self) -> tuple[float, ...]:
+        """The model's 13 numbers as a tuple, in the order in which the setting `disc_model` takes them."""
         return self.model.parameters
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a config file for preset `paper`. A file that exists is not replaced."""
+        """Write the fit as a config file for the preset `paper`.
+
+        Args:
+            path: The TOML file to write.
+
+        Raises:
+            FileExistsError: The file exists already.
+        """
         if Path(path).exists():
             raise FileExistsError(f"{path} exists: remove it, or choose another name")
         text = settings_text({"disc_model": self.parameters}, "An optic disc, for use with preset paper.")
@@ -43,7 +57,16 @@ class DiscFit(NamedTuple):
 
 
 def fit_disc(image: ArrayLike, vessels: ArrayLike, disc_xy: tuple[float, float]) -> DiscFit:
-    """Fit Eq. 4–7 to the disc near `disc_xy` in a uint8 RGB photograph whose field fills its width."""
+    """Fit the disc model of Magnusson et al. (Eq. 4–7) to the optic disc of a photograph.
+
+    Args:
+        image: A uint8 RGB array of shape H×W×3, whose field of view fills its width.
+        vessels: The photograph's vessel mask, of shape H×W. Vessel pixels are left out of the fit.
+        disc_xy: The rough centre of the disc, as (x, y) in pixels.
+
+    Returns:
+        A `DiscFit`.
+    """
     image, vessels = np.asarray(image), np.asarray(vessels)
     if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3:
         raise SettingError(f"image must be uint8 RGB of shape (H, W, 3), not {image.dtype} {image.shape}")

@@ -105,7 +105,24 @@ class TracerHabits(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Camera(Drawn):
-    """Frozen and checked. `replace` returns a changed copy."""
+    """A camera, with everything about a photograph that does not belong to the eye.
+
+    Get one from `draw_camera`. A camera is immutable, and its values are checked when it is made. Its first
+    six fields are named tuples, so `camera.replace(gaze=camera.gaze._replace(roll=0.2))` changes one value.
+
+    Args:
+        gaze: Where on the retina the camera points, and how far it is rotated about its axis.
+        framing: How much of the retina it sees, and the size and position of the aperture in the frame.
+        lighting: The brightness and colour of the light, and the vignetting, haze, glare and shadows.
+        optics: The blur and the colour fringes of the lens.
+        sensor: The noise, sharpening, tone curve and JPEG quality.
+        tracer: The habits of the imagined person who draws the labels when `label_style` is `"traced"`.
+        size: The (height, width) in pixels that `photograph` uses by default.
+        label_style: The label style that `photograph` uses by default, `"exact"` or `"traced"`.
+        dust: The specks of dust on the lens. By default there are none.
+        caption: Text that is burnt into a corner of the frame. It may have 3 lines of 12 characters, made of
+            digits, spaces and `ODSILR-:/`.
+    """
 
     gaze: Gaze
     framing: Framing
@@ -135,6 +152,7 @@ class Camera(Drawn):
 
     @property
     def artefacts(self) -> tuple[str, ...]:
+        """The names of the artefacts that this camera adds, such as `dust` or `flare`, as a tuple."""
         present = {
             "dust": len(self.dust),
             "flare": self.lighting.flare.strength,

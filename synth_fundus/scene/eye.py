@@ -28,10 +28,24 @@ CONDITIONS = (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Eye(Drawn):
-    """Frozen and checked. Its methods return changed copies.
+    """The anatomy and the diseases of one eye, independent of any camera.
 
-    Places are millimetres on the map of `sphere.py`, with the fovea at 0, the disc on the positive x axis
-    and y downwards. Sizes are millimetres along the retina.
+    Get one from `draw_eye`. An eye is immutable, and its methods return changed copies, whose values are
+    checked. Positions are millimetres on a flat map of the retina, with the fovea at (0, 0), the disc on the
+    positive x axis and y pointing down. Sizes are millimetres along the retina. See docs/eyes.md#coordinates.
+
+    Args:
+        side: `"left"` or `"right"`.
+        vessels: The vessel trees, as a named tuple of the four arrays that `with_vessels` takes.
+        disc: The position, size and shape of the optic disc and its cup, as a named tuple.
+        tissue: The colours and textures of the retina, as a named tuple taken from a drawn eye.
+        lesions: A sequence of up to 20,000 `Lesion`s. By default there are none.
+        glints: The bright reflections that give a young retina its wet sheen. By default there are none.
+        cataract: The haze, the blur and the loss of blue light that a cloudy lens causes, as a named tuple.
+        torsion: The rotation of the eye in radians. A positive angle lifts the disc above the fovea.
+        radius: The radius of the eyeball in millimetres, at least 10. Infinity gives a flat retina.
+        conditions: The names of the eye's conditions. `retinopathy`, `macular_degeneration`, `cataract` and
+            `young_sheen` are added or removed automatically, to agree with the other fields.
     """
 
     side: str  # left or right
@@ -84,10 +98,22 @@ class Eye(Drawn):
 
     @property
     def curvature(self) -> float:
+        """The constant of the retina's map, 1 / (2 × `radius`)². It is 0 for a flat retina."""
         return curvature_of(self.radius)
 
     def with_calibres(self, arteries: float = 1.0, veins: float = 1.0) -> "Eye":
-        """With every artery and every vein so many times as wide."""
+        """Make the vessels wider or narrower.
+
+        Args:
+            arteries: The factor for the width of every artery, from 0.3 to 3.
+            veins: The factor for the width of every vein, from 0.3 to 3.
+
+        Returns:
+            A changed copy of the eye. No radius in it is smaller than 0.0005 mm.
+
+        Raises:
+            SettingError: A factor is outside its limits, or would make a radius larger than 0.5 mm.
+        """
         radius, (thinnest, widest) = self.vessels.radius.copy(), RADIUS_LIMITS_MM
         for name, factor, kind in (("arteries", arteries, ARTERY), ("veins", veins, VEIN)):
             radius[self.vessels.kind == kind] *= check_number(name, factor, 0.3, 3)
@@ -96,9 +122,14 @@ class Eye(Drawn):
         return self.replace(vessels=self.vessels._replace(radius=np.maximum(radius, thinnest)))
 
     def with_cup(self, ratio: float) -> "Eye":
-        """With a cup that is this share of the disc. The rim keeps its shape.
+        """Change the size of the optic cup. The rim of the disc keeps its shape.
 
-        A cup that leaves no doubt also decides whether the eye has glaucoma.
+        Args:
+            ratio: The cup's diameter divided by the disc's, from 0.05 to 0.95. Above 0.8 the copy has
+                glaucoma, and below 0.4 it has none. In between, it has glaucoma if this eye does.
+
+        Returns:
+            A changed copy of the eye.
         """
         ratio = check_number("ratio", ratio, 0.05, 0.95)
         rim = (1 - ratio) / (1 - self.disc.cup_ratio)
@@ -111,9 +142,25 @@ class Eye(Drawn):
         return self.replace(disc=disc, conditions=conditions)
 
     def with_lesion(self, lesion: Spot) -> "Eye":
+        """Add one lesion.
+
+        Args:
+            lesion: The `Lesion` to add at the end of `lesions`. See docs/eyes.md#lesions for its fields.
+
+        Returns:
+            A changed copy of the eye.
+        """
         return self.replace(lesions=self.lesions + checked_spots("lesion", [lesion], LESION_COLOURS))
 
     def without_lesion(self, index: int) -> "Eye":
+        """Remove one lesion.
+
+        Args:
+            index: The position of the lesion in `lesions`. A negative index counts from the end.
+
+        Returns:
+            A changed copy of the eye.
+        """
         count = len(self.lesions)
         if not count:
             raise SettingError("this eye has no lesion to remove")
@@ -121,7 +168,18 @@ class Eye(Drawn):
         return self.replace(lesions=self.lesions[np.arange(count) != index])
 
     def with_vessels(self, xy: ArrayLike, parent: ArrayLike, radius: ArrayLike, kind: ArrayLike) -> "Eye":
-        """With these trees in place of its own, and without what belonged to those."""
+        """Replace the vessels with your own trees, of up to 200,000 nodes in all.
+
+        Args:
+            xy: The position of each node on the map of the retina, as N×2 millimetres from -45 to 45.
+            parent: The index of each node's parent, or -1 for a root. A node must come after its parent.
+            radius: The vessel's radius at each node, from 0.0005 to 0.5 mm.
+            kind: For each node, 1 for an artery or 2 for a vein. A node must have its parent's kind.
+
+        Returns:
+            A changed copy of the eye, in which segments longer than 1.5 mm are divided by extra nodes. It
+            has no `glints`, and neither of the conditions `tortuous_vessels` and `beaded_veins`.
+        """
         graph: Any = (xy, parent, radius, kind)
         conditions = tuple(name for name in self.conditions if name not in VESSEL_CONDITIONS)
         return self.replace(vessels=VesselGraph(*graph), glints=Spots(), conditions=conditions)

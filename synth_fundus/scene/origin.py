@@ -22,10 +22,25 @@ class Drawn:
     origin: Origin | None = dataclasses.field(default=None, init=False)
 
     def replace(self, **changes: Any) -> Self:
-        """A checked copy with these fields changed."""
+        """Change any fields, and check the new values.
+
+        Args:
+            **changes: The new values, by field name.
+
+        Returns:
+            A changed copy. Its `origin` is `None`, because no seed produces it.
+        """
         check_names(changes, [field.name for field in dataclasses.fields(self) if field.init])
         return dataclasses.replace(self, **changes)
 
     def drawn_as(self, origin: Origin | None) -> Self:
+        """Record which seed produced this object. The generator calls this, and you do not need to.
+
+        Args:
+            origin: The seed, split, index, preset, shot and drawn settings that a sample's metadata reports.
+
+        Returns:
+            The same object, with its `origin` set.
+        """
         vars(self)["origin"] = origin
         return self

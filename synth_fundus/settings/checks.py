@@ -13,7 +13,7 @@ _NUMBERS: Any = (float, int, np.floating, np.integer)
 
 
 class SettingError(ValueError):
-    """An argument that cannot be used. The message is one line: what is wrong and what would do."""
+    """A `ValueError` for an argument that cannot be used. Its one line names the fault and the remedy."""
 
 
 def refusal(name: str, wanted: str, value: object) -> SettingError:

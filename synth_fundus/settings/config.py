@@ -23,7 +23,11 @@ def _choice(*choices: str, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Config:
-    """What to draw from. A number fixes a setting; a pair is a range, drawn from evenly for each sample."""
+    """The settings from which eyes and cameras are drawn. Each is also a keyword of `generate`.
+
+    For most numeric settings, one number fixes the value, and a pair (low, high) is a range from which each
+    sample draws uniformly. The limits and defaults are in docs/settings.md.
+    """
 
     size: tuple[int, int] = field(
         default=(584, 565), metadata={"help": f"Height and width in pixels, {MIN_SIDE} to {MAX_SIDE} each"}
@@ -127,7 +131,18 @@ class Config:
 
     @classmethod
     def from_preset(cls, preset: str = "realistic", /, **settings: Any) -> "Config":
-        """The preset with `settings` laid over it."""
+        """Get the settings of a preset, with any of them overridden.
+
+        Args:
+            preset: The name of the preset. See docs/settings.md#presets.
+            **settings: The fields to override.
+
+        Returns:
+            A `Config`.
+
+        Raises:
+            SettingError: A setting is unknown, outside its limits, or not used by this preset.
+        """
         check_choice("preset", preset, PRESETS)
         check_names(settings, SETTINGS)
         for name in PRESETS[preset].unused:

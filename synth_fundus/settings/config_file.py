@@ -27,6 +27,17 @@ def read_toml(kind: str, path: str | os.PathLike[str], stored: StoredFormat) -> 
 
 
 def read_settings(path: object) -> dict[str, Any]:
+    """Read a config file, such as `synth-fundus fit` writes.
+
+    Args:
+        path: The path of a TOML file in UTF-8. See docs/settings.md#config-files.
+
+    Returns:
+        A dict of the file's settings, to pass as keywords. Their values are checked when they are used.
+
+    Raises:
+        SettingError: The file cannot be read, is not TOML, or holds no setting.
+    """
     if not isinstance(path, str | os.PathLike):
         raise SettingError(f"config must be the path of a TOML file, not a {type(path).__name__}")
     settings = read_toml("config", path, CONFIG)

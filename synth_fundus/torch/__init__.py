@@ -1,4 +1,4 @@
-"""Samples for PyTorch. Needs the `torch` extra."""
+"""Data sets and a loader for PyTorch. They need the `torch` extra. See docs/pytorch.md."""
 
 from . import lightning_hook
 from .images import SynthFundus

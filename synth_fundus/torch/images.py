@@ -13,10 +13,23 @@ from .items import Item, ItemMaker, Target
 
 
 class SynthFundus(VisionDataset):
-    """`num_samples` photographs, each made when it is asked for, as (image, target).
+    """A torchvision data set of whole photographs. Each item is a pair (image, target), made on demand.
 
-    `target` names one field, or several for a dict of them. `transforms` comes from torchvision v2,
-    albumentations or MONAI. Any field of `Config` is a keyword.
+    Before any transform, the image is a uint8 `tv_tensors.Image` of shape 3×H×W.
+
+    Args:
+        num_samples: The length of the data set.
+        seed: The integer that chooses the series of samples. Item `i` is `generate(seed, i, split)`.
+        transforms: A transform of the image and the target together. It may come from torchvision v2,
+            albumentations or MONAI, or be your own function. See docs/pytorch.md#transforms.
+        split: `"train"`, `"validation"` or `"test"`.
+        preset: The name of the preset that supplies the default settings.
+        target: The name of a mask, a landmark or a finding, or `"instances"` or `"findings"`. A list or
+            tuple of names gives a dict of targets.
+        transform: A transform of the image alone, in place of `transforms`. It is refused if it moves the
+            image away from its labels.
+        target_transform: A transform of the target alone, in place of `transforms`.
+        **settings: Any setting that `generate` takes.
     """
 
     def __init__(
@@ -40,7 +53,11 @@ class SynthFundus(VisionDataset):
         self._epoch = EpochSlots(1)
 
     def set_epoch(self, epoch: int) -> None:
-        """Move on to new eyes: item i becomes sample `epoch * num_samples + i`."""
+        """Switch the data set to new eyes. Without this call, every epoch has the same ones.
+
+        Args:
+            epoch: The number of the epoch, from 0. Item `i` becomes sample `epoch * num_samples + i`.
+        """
         self._epoch.own().fill_(check_integer("epoch", epoch, 0, MAX_INTEGER // self._count - 1))
 
     def __len__(self) -> int:
@@ -55,4 +72,9 @@ class SynthFundus(VisionDataset):
         return self._make_item(self._make_item.fields(self._source.sample(index)), index)
 
     def extra_repr(self) -> str:
+        """Describe the data set. torchvision calls this when the data set is printed.
+
+        Returns:
+            The seed, the split and the preset, as lines of text.
+        """
         return f"Seed: {self._source.seed}\nSplit: {self._source.split}\nPreset: {self._source.preset}"

@@ -33,14 +33,29 @@ def mixed_loader(
     match: bool = True,
     **loader_options: Any,
 ) -> DataLoader:
-    """A DataLoader whose every batch is `real_per_batch` items of `real`, then `synthetic_per_batch` of ours.
+    """Make a DataLoader in which every batch has a fixed number of real items, followed by synthetic ones.
 
-    An epoch has `steps` batches on each rank; by default, enough to show all of `real` once. `synthetic`
-    defaults to `SynthPatches(seed=seed)`. Other keywords, such as `num_workers`, go to the DataLoader.
+    See docs/pytorch.md#mixing-with-your-data.
 
-    Our masks take the form of the real ones, and `mask_value` for a marked pixel; by default that is read
-    from the real masks. With `check_images`, float images on different scales are refused.
-    Without `match`, the items of both data sets go into a batch as they are. Either count may be 0.
+    Args:
+        real: Your `Dataset` or `IterableDataset`. Its items are pairs (image, mask) or dicts, and may hold
+            tensors, NumPy arrays or Pillow images.
+        synthetic: The synthetic data set. The default is `SynthPatches(seed=seed)`.
+        real_per_batch: The number of real items in every batch. It may be 0.
+        synthetic_per_batch: The number of synthetic items in every batch. It may be 0.
+        steps: The number of batches in an epoch, on each rank. The default is enough to show every real item
+            once. It is required if `real` has no length or `real_per_batch` is 0.
+        seed: The seed for shuffling, and for the default synthetic data set.
+        mask_value: The value of a marked pixel in your masks, such as 1 or 255. By default it is inferred
+            from your masks.
+        check_images: Whether to raise an error if real and synthetic float images have different scales.
+        match: Whether to give the synthetic items the structure and the mask values of yours. If false, the
+            items of both data sets go into the batch unchanged and unchecked.
+        **loader_options: Options for the DataLoader, such as `num_workers`. `batch_size`, `shuffle`,
+            `sampler`, `batch_sampler` and `drop_last` are refused.
+
+    Returns:
+        A `torch.utils.data.DataLoader`. Each iteration over it is a new epoch.
     """
     for option in sorted(
         {"batch_size", "shuffle", "sampler", "batch_sampler", "drop_last"} & set(loader_options)

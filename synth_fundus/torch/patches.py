@@ -21,10 +21,22 @@ PLACING_TRIES = 20
 
 
 class SynthPatches(SharedStream):
-    """Patches of ever new eyes, as (image, target). No eye comes twice, across workers, ranks or epochs.
+    """An endless `IterableDataset` of patches. Each item is a pair (image, target), as in `SynthFundus`.
 
-    Patches are centred in the field of view. By default an eye gives enough to cover its frame 1.6 times.
-    The other arguments are those of `SynthFundus`.
+    The centre of each patch lies in the field of view. Workers, ranks and epochs never share an eye.
+
+    Args:
+        patch_size: The size of a patch in pixels, as one integer or as (height, width). Each side must be at
+            least 8, and the patch must fit in the photograph.
+        seed: The integer that chooses the eyes and the positions of the patches.
+        transforms: A transform of each patch and its target together. See docs/pytorch.md#transforms.
+        split: `"train"`, `"validation"` or `"test"`.
+        preset: The name of the preset that supplies the default settings.
+        target: The name of a mask or a landmark, or `"instances"`. A list or tuple of names gives a dict of
+            targets. Findings are refused, because they describe a whole photograph.
+        patches_per_eye: How many patches are cut from each photograph, at most 1,024. By default, their
+            total area is 1.6 times that of the photograph.
+        **settings: Any setting that `generate` takes.
     """
 
     def __init__(

@@ -36,14 +36,22 @@ class SharedStream(IterableDataset):
         self._resumed: tuple[int, int, int] | None = None  # an epoch, its batches done, and their size
 
     def set_epoch(self, epoch: int) -> None:
-        """Choose the epoch of the next iteration, as after a restart. Epochs advance by themselves."""
+        """Choose the epoch of the next iteration. Epochs advance by themselves, so call it after a restart.
+
+        Args:
+            epoch: The number of the epoch, from 0 to 2**23 - 1.
+        """
         self._chosen, self._resumed = check_integer("epoch", epoch, 0, MAX_EPOCH), None
         self._epochs.own().fill_(self._chosen)
         for stream, _ in self._inner_streams():
             stream.set_epoch(epoch)
 
     def follow(self, epoch: int) -> None:
-        """Keep in step with a trainer's count of epochs, from the epoch that `set_epoch` chose, if any."""
+        """Keep in step with a training framework's count of epochs. You do not need to call this yourself.
+
+        Args:
+            epoch: The framework's epoch. If `set_epoch` chose another, the stream counts on from that one.
+        """
         epoch = check_integer("epoch", epoch, 0, MAX_EPOCH)
         if self._chosen == self._next_epoch():
             self._lead = self._next_epoch() - epoch
@@ -53,7 +61,13 @@ class SharedStream(IterableDataset):
             stream.follow(epoch)
 
     def resume(self, epoch: int, batches: int, batch_size: int) -> None:
-        """Go on after `batches` batches of a trainer's epoch."""
+        """Continue from the middle of an epoch. Under Lightning, this is called for you.
+
+        Args:
+            epoch: The training framework's epoch.
+            batches: How many batches of that epoch this rank has already used.
+            batch_size: How many items of this stream make one batch.
+        """
         for stream, size in self._inner_streams():
             stream.resume(epoch, batches, size)
         if self._lead is not None and epoch == batches == 0:  # a further trainer gets new eyes
