@@ -54,7 +54,7 @@ class Config:
         (0.1, 1.1), (0, 1.5), "How much the choroid shows through; 1 is a tessellated fundus"
     )
     fibre_sheen: Range = _ranged((0.1, 1.7), (0, 3), "Sheen of the nerve fibres, relative")
-    texture: Range = _ranged((0.3, 2.6), (0, 8), "Mottling and grain of the pigment, relative")
+    texture: Range = _ranged((0.5, 2.8), (0, 8), "Mottling and grain of the pigment, relative")
     macula_contrast: Range = _ranged((0.3, 1.6), (0, 3), "Darkness of the macula, relative")
     vessel_contrast: Range = _ranged((0.7, 2), (0.2, 3), "Darkness of the vessels, relative")
     central_reflex: Range = _ranged((0.1, 1.5), (0, 2), "Bright streak along wide vessels, relative")
@@ -66,17 +66,19 @@ class Config:
     retinopathy_grade: tuple[int, int] | None = field(
         default=None,
         metadata={
-            "help": "Of every eye, from 0 to 4; if unset, disease and severity decide",
+            "help": "The grade of retinopathy that every eye gets, from 0 to 4; if unset, disease and severity decide",
             "whole": (0, 4),
         },
     )
     disease_share: Range = _ranged((0.5, 0.5), (0, 1), "Chance that an eye is sick")
-    severity: Range = _ranged((0.1, 1), (0, 1), "Of disease, tortuous vessels and beaded veins")
+    severity: Range = _ranged(
+        (0.1, 1), (0, 1), "How advanced a disease is; also how tortuous or beaded abnormal vessels are"
+    )
     tortuous_share: Range = _ranged((0.12, 0.12), (0, 1), "Chance of abnormally tortuous vessels")
     beading_share: Range = _ranged((0.05, 0.05), (0, 1), "Chance of beaded veins")
     young_share: Range = _ranged((0.25, 0.25), (0, 1), "Chance of a young retina's wet sheen")
     artefact_share: Range = _ranged(
-        (0.1, 0.1), (0, 1), "Chance of each of dust, flare, a shadow, defocus, murk and a caption"
+        (0.1, 0.1), (0, 1), "Chance of each artefact: dust, flare, a shadow, defocus, murk and a caption"
     )
 
     shot: int = field(
@@ -107,7 +109,9 @@ class Config:
 
     disc_model: tuple[float, ...] | None = field(
         default=None,
-        metadata={"help": "Preset paper only: a fit from fit_disc, in place of the authors' disc"},
+        metadata={
+            "help": "For the preset paper only: a disc from fit_disc, to use in place of the authors' disc"
+        },
     )
 
     def __post_init__(self) -> None:
