@@ -66,7 +66,7 @@ class Config:
     retinopathy_grade: tuple[int, int] | None = field(
         default=None,
         metadata={
-            "help": "The grade of retinopathy that every eye gets, from 0 to 4; if unset, disease and severity decide",
+            "help": "Every eye's grade of retinopathy, 0 to 4; if unset, disease and severity decide",
             "whole": (0, 4),
         },
     )
