@@ -286,12 +286,13 @@ _RECIPE = TrainingRecipe(
     task="lesions",
     steps=1500,
     field_px=1024,
-    background_px=48,  # a large haemorrhage must stay darker than its surroundings
+    background_px=96,  # a large haemorrhage must stay darker than its surroundings
     gain=180,
     mirror_border=False,
     average_flips=False,
     learning_rate=0.015,
-    dice_weight=1,
+    dice_weight=0.3,
+    augmentation="uneven",  # hue tells blood from dust and pigment
     batch_size=24,
     focus_share=0.75,
 )
@@ -306,9 +307,11 @@ LESIONS = Lesions(
         aperture_fill=1.155,  # a field of 1024 px, which needs no resampling
         field_deg=(36, 52),
         retinopathy_grade=(1, 4),
-        # More of what looks like a lesion: dust and wide veins.
+        # More of what looks like a lesion: dust, wide veins, dark maculas and mottling.
         artefact_share=0.3,
         vein_diameter_um=(210, 330),
+        macula_contrast=(0.6, 2.2),
+        texture=(1, 4),
     ),
     wording=Wording(
         "Lesion benchmark",

@@ -46,28 +46,41 @@ class Sign(NamedTuple):
 _BLEEDING = GRADE_ONSETS[MODERATE]
 SIGNS = {
     "microaneurysms": Sign(
-        Population("microaneurysm", (0.017, 0.056), (0.3, 1.3), (1, 1.15)),
-        Course(0, 260),
+        Population("microaneurysm", (0.017, 0.048), (0.2, 1.3), (1, 1.2)),
+        Course(0, 320),
         CAPILLARY_RADII_MM,
         0.15,
     ),
     "dots": Sign(
-        Population("dot_haemorrhage", (0.028, 0.08), (0.28, 1.2), (1.3, 2.2)),
-        Course(_BLEEDING, 45),
+        Population("dot_haemorrhage", (0.036, 0.085), (0.15, 1.2), (1.15, 2.2)),
+        Course(_BLEEDING, 60),
         CAPILLARY_RADII_MM,
         0.15,
     ),
     "blots": Sign(
-        Population("blot_haemorrhage", (0.06, 0.28), (0.28, 1.2), (1, 1.7)),
+        Population("blot_haemorrhage", (0.06, 0.28), (0.32, 1.3), (1, 1.7)),
         Course(_BLEEDING, 55),
         CAPILLARY_RADII_MM,
         0.3,
     ),
     "large blots": Sign(
-        Population("blot_haemorrhage", (0.25, 0.8), (0.3, 1.6), (1, 1.9)),
+        Population("blot_haemorrhage", (0.25, 0.8), (0.45, 1.7), (1, 1.9)),
         Course(_BLEEDING, 6, 0),
         CAPILLARY_RADII_MM,
         0.3,
+    ),
+    "fading blots": Sign(
+        Population("blot_haemorrhage", (0.1, 0.5), (0.08, 0.28), (1, 2)),
+        Course(_BLEEDING, 30, 0.3),
+        CAPILLARY_RADII_MM,
+        0.5,
+    ),
+    "fading wool": Sign(
+        Population("cotton_wool_spot", (0.12, 0.45), (0.08, 0.25), (0.8, 2)),
+        Course(_BLEEDING, 20, 0.3),
+        LARGE_RADII_MM,
+        1.0,
+        among_fibres=True,
     ),
     "flames": Sign(
         Population("flame_haemorrhage", (0.04, 0.4), (0.3, 1.5), (1.5, 4)),
@@ -78,7 +91,7 @@ SIGNS = {
         among_fibres=True,
     ),
     "wool": Sign(
-        Population("cotton_wool_spot", (0.085, 0.36), (0.4, 1.6), (0.8, 2.0)),
+        Population("cotton_wool_spot", (0.085, 0.36), (0.45, 1.6), (0.8, 2.0)),
         Course(_BLEEDING, 18, 0.05),
         LARGE_RADII_MM,
         0.8,

@@ -71,7 +71,9 @@ def is_spot_seen(
     change: float,
     light: Real,
     veil: Real,
+    least_share: float,
 ) -> bool:
+    """`least_share` is a contrast, as a share of the light, that the spot must have besides."""
     u, v = to_aperture(view, column, row)
     blur = blur_px(instrument.optics, u, v, view.mm_per_px)
     across, along = length(radii_px[0], blur), length(radii_px[1], blur)
@@ -81,7 +83,9 @@ def is_spot_seen(
     left = radii_px[0] / across * radii_px[1] / along * (1.0 if is_inside else BEYOND_RIM_SHARE)
     contrast = toned_contrast(instrument, light, veil, change) * left
     hidden_by = masking(instrument.sensor.noise, light, veil, across)
-    return contrast >= max(VISIBLE_SPOT_CLARITY * hidden_by, VISIBLE_SPOT_LEVELS / WHITE)
+    return contrast >= max(
+        VISIBLE_SPOT_CLARITY * hidden_by, VISIBLE_SPOT_LEVELS / WHITE, least_share * (light + veil)
+    )
 
 
 @kernel

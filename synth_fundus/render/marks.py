@@ -55,9 +55,11 @@ MOST_CRUMBLING = 0.6  # in half-widths, so that a small mark does not fall apart
 OPAQUE_DEPTH = f32(0.5)  # from here on, a mark has the whole opacity of its style
 # The choroid's vessels in atrophy: their length and spacing, their width in the noise's units, their winding.
 RIBBON_LENGTH_MM, RIBBON_SPACING_MM, RIBBON_WIDTH, RIBBON_WINDING = 1.1, 0.24, 0.25, f32(1.6)
-# People trace a lesion farther out in a blurred photograph. These two are fitted to IDRiD's tuning images.
+# People trace a lesion farther out in a blurred photograph. Fitted to IDRiD's tuning images.
 TRACED_MARGIN_PER_BLUR = 0.4
 TRACED_SMOOTHING = 0.6  # the share of the outline's crumbs and strands that they pass over
+# They take a faint lesion for a blotch of the fundus. It needs this contrast: as a point, and when broad.
+TRACED_CONTRASTS, BLOTCH_RADIUS_MM = (0.04, 0.11), 0.12
 DISC_EDGE_STEEPNESS = f32(9)  # per disc radius, where the disc cuts a mark off
 DISC_EXTENT, MARK_EXTENT = 1.1, 4  # in half-heights and half-lengths: safely beyond their ragged outlines
 # Columns of the scratch table: a mark's place and size in pixels, and its box.
@@ -185,7 +187,12 @@ def _shown_owner(
         light = planes[GREEN, int(row + 0.5), int(column + 0.5)]  # with the vessel or the lesion behind it
     sizes = mark[HALF_WIDTH] * scale, mark[HALF_LENGTH] * scale
     change = style.tint[GREEN] * mark[STRENGTH]
-    return int(mark[OWNER]) * is_spot_seen(setting.instrument, view, column, row, sizes, change, light, veil)
+    least = setting.is_traced * lerp(
+        TRACED_CONTRASTS[0], TRACED_CONTRASTS[1], min(mark[HALF_WIDTH] / BLOTCH_RADIUS_MM, 1)
+    )
+    return int(mark[OWNER]) * is_spot_seen(
+        setting.instrument, view, column, row, sizes, change, light, veil, least
+    )
 
 
 @inline

@@ -65,6 +65,7 @@ LOBE_ALIGNMENT = 3  # how soon the lobes of a stretched spot turn its way
 FRONDS = Sprouts(12, steps=10, curl=0.9, length=(0.9, 1.7), radius_mm=(0.01, 0.022))
 SHUNTS = Sprouts(3, steps=9, curl=1.5, length=(1.4, 2.2), radius_mm=(0.013, 0.021))
 STEP_OVERLAP = 0.75  # a piece's half-length against its step, so that the pieces join
+LEAST_HALOED_MM, HALO_WIDTH_MM = 0.04, 0.06
 LEVELLED_SHARE = 0.6  # of preretinal haemorrhages; the others have clotted
 # A scar's pigment, against the scar. The stronger the scar, the likelier it has some.
 SCAR_PIGMENT_CHANCE, SCAR_PIGMENT_SIZE, SCAR_PIGMENT_OFFSET = 0.65, (0.35, 0.85), 0.4
@@ -123,6 +124,14 @@ def _lobed(shape: Lobes, marks: np.ndarray) -> np.ndarray:
     return np.concatenate([main, lobes])
 
 
+def _halos(marks: np.ndarray) -> np.ndarray:
+    """They are no part of the label."""
+    halos = marks[marks[:, HALF_WIDTH] > LEAST_HALOED_MM]
+    halos[:, HALF_LENGTH : HALF_WIDTH + 1] += HALO_WIDTH_MM
+    halos[:, OWNER] = 0
+    return halos
+
+
 def _pools(levelled: bool, marks: np.ndarray) -> np.ndarray:
     return marks[(np.abs(_draws(marks, 1)[0]) < LEVELLED_SHARE) == levelled]
 
@@ -179,7 +188,7 @@ LOOKS: dict[str, list[tuple[Style, Shape]]] = {
     "laser_scar": [(styles.SCAR, _plain), (styles.PIGMENT, _scar_pigment)],
     "blot_haemorrhage": [(styles.BLOT, partial(_lobed, BLOT_LOBES))],
     "flame_haemorrhage": [(styles.FLAME, _plain)],
-    "hard_exudate": [(styles.EXUDATE, _plain)],
+    "hard_exudate": [(styles.HALO, _halos), (styles.EXUDATE, _plain)],
     "cotton_wool_spot": [(styles.COTTON_WOOL, partial(_lobed, WOOL_LOBES))],
     "dot_haemorrhage": [(styles.DOT, _plain)],
     "microaneurysm": [(styles.MICROANEURYSM, _plain)],

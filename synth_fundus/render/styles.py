@@ -35,7 +35,7 @@ class Style(NamedTuple):
 
 
 BLOOD, BLOOD_PLAY = (-0.14, -0.42, -0.2), (0.07, 0.0, 0.1)
-MICROANEURYSM = Style(BLOOD, BLOOD_PLAY, softness=1.6, doming=0.15, raggedness=0.06, generosity=0.02)
+MICROANEURYSM = Style(BLOOD, BLOOD_PLAY, softness=1.3, doming=0.15, raggedness=0.1)
 DOT = Style(
     BLOOD,
     BLOOD_PLAY,
@@ -98,8 +98,9 @@ FIBROSIS = Style(
 )
 
 EXUDATE = Style(
-    (0.25, 0.62, 0.25),
-    (0.05, 0.0, 0.25),
+    (0.25, 0.62, 0.35),
+    (0.05, 0.0, 0.35),
+    glow=(0.0, 0.0, 0.06),
     softness=0.3,
     softness_mm=0.055,
     doming=0.3,
@@ -110,8 +111,9 @@ EXUDATE = Style(
     grain=0.2,
     grain_mm=(0.03, 0.03),
     opacity=0.5,
-    generosity=0.0,
 )
+# Light that thick exudate scatters into the retina round it.
+HALO = Style((0.05, 0.13, 0.04), softness=1.6, doming=0.2, raggedness=0.2, mottle=0.4, mottle_mm=0.07)
 COTTON_WOOL = Style(
     (0.13, 0.42, 0.5),
     (0.05, 0.0, 0.25),
