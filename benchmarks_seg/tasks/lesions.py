@@ -26,7 +26,7 @@ from synth_fundus import CLASSES, Sample
 from synth_fundus.files.alignment import dark_lines
 from synth_fundus.files.decoding import decode
 from synth_fundus.files.errors import InputError
-from synth_fundus.files.masks import IGNORED, Map, read_mask, read_shades
+from synth_fundus.files.masks import IGNORED, Map, read_mask, shades_of
 from synth_fundus.files.names import word
 from synth_fundus.files.stored_file import DataFile
 
@@ -227,7 +227,7 @@ def _read_classes(file: DataFile) -> Map:
     indices = Map(picture.pixels, picture.orientation)
     if indices.values.ndim == 2 and _are_indices(indices.values):  # whatever its palette
         return indices._replace(values=indices.values.astype(np.uint8))
-    shades = read_shades(file)
+    shades = shades_of(picture)
     if shades.values.ndim == 3:
         is_class = [(shades.values == colour).all(axis=2) for colour in CLASSES["lesions"].values()]
         if np.any(is_class, axis=0).all():
@@ -307,10 +307,15 @@ LESIONS = Lesions(
         aperture_fill=1.155,  # a field of 1024 px, which needs no resampling
         field_deg=(36, 52),
         retinopathy_grade=(1, 4),
+        # Photographs that are fit to be graded.
+        exposure=(0.65, 1.15),
+        green_gain=(0.7, 1.2),
+        haze=(0.02, 0.16),
+        blur_um=(4, 19),
         # More of what looks like a lesion: dust, wide veins, dark maculas and mottling.
-        artefact_share=0.3,
+        artefact_share=0.25,
         vein_diameter_um=(210, 330),
-        macula_contrast=(0.6, 2.2),
+        macula_contrast=(0.5, 1.8),
         texture=(1, 4),
     ),
     wording=Wording(

@@ -10,13 +10,13 @@ from ..kernels.streams import Stream
 from ..scene.spots import Spots, spots
 from .scatter import Course, Population, any_ways, cloud, mostly_small, often_small
 
-MOST_LEAKS, LEAST_LEAK_SHARE = 10, 0.15
+MOST_LEAKS, LEAST_LEAK_SHARE = 13, 0.15
 LEAK_SCATTER_MM = 2.3  # from the fovea, as a deviation
 RING_RADIUS_MM, RING_WIDTH = (0.25, 2.0), 0.25  # the width is a deviation, against the radius
 CLUMPS_OF_RING, CLUMPS_PER_MM = (1, 4), (3, 16)  # the second are added for each millimetre of its radius
 SPECKS_OF_CLUMP = (1, 16)
 CLUMP_SCATTER_MM = (0.06, 0.2)
-SMALLEST_SPECK_MM, LARGEST_SPECK_MM = 0.013, (0.03, 0.15)  # the second is that of a ring
+SMALLEST_SPECK_MM, LARGEST_SPECK_MM = 0.013, (0.03, 0.13)  # the second is that of a ring
 # A speck is the brighter the thicker it is.
 SPECK_STRENGTH, STRENGTH_PER_MM, EYE_BRIGHTNESS = (0.25, 0.9), 5, (0.6, 1.2)
 # Near the fovea, specks are drawn out along Henle's fibres, which point at it.
@@ -25,7 +25,7 @@ STRAY_SPECKS = Population("hard_exudate", (0.015, 0.05), (0.3, 0.9), (1, 1.6))
 MOST_STRAYS, STRAY_SCATTER_MM = 40, 3.0
 # In heavy clumps the specks have run together.
 PLAQUE = Population("hard_exudate", (0.1, 0.8), (0.8, 2.1), (1, 1.8))
-PLAQUE_CHANCE = (-0.025, 0.045)  # for each clump; none in the eyes that draw less than 0
+PLAQUE_CHANCE = (-0.025, 0.035)  # for each clump; none in the eyes that draw less than 0
 
 
 def exudates(severity: float, onset: float, stream: Stream) -> list[Spots]:

@@ -13,8 +13,8 @@ from .scatter import Population, cloud, mostly_small, on_vessels
 
 WETNESS, GLINT_STRETCH = (0.4, 1.2), (1.5, 4)
 # Beside the large vessels. A glint's distance from the wall is in its half-widths.
-VESSEL_GLINTS, VESSEL_RADII_MM, REACH_MM = (25, 95), (0.028, 1.0), 5.5
-GLINT_RADIUS_MM, FROM_WALL = (0.035, 0.24), (0.7, 1.8)
+VESSEL_GLINTS, VESSEL_RADII_MM, REACH_MM = (25, 80), (0.028, 1.0), 5.5
+GLINT_RADIUS_MM, FROM_WALL = (0.035, 0.2), (0.7, 1.8)
 GLINT_STRENGTH, HALF_STRENGTH_MM = (0.4, 1.4), 0.12  # a broad glint is dimmer
 # On an oval round the fovea, of which one side is the brighter.
 RING_GLINTS, RING_HALF_WIDTH_MM, RING_HALF_HEIGHT_MM = 30, (1.2, 1.6), (1.0, 1.3)

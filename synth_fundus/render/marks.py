@@ -51,6 +51,7 @@ BOX_MARGIN_PER_MM = 0.04  # as a share, since the scale changes across a large m
 HEADING_PROBE_MM = 0.01
 # These are estimates, not measurements.
 RAGS = f32(1.5)  # features of the outline's noise for each half-length or half-width
+LONGEST_RAG = f32(0.65)  # that noise is cut off here, which bounds the pixels to visit
 MOST_CRUMBLING = 0.6  # in half-widths, so that a small mark does not fall apart
 OPAQUE_DEPTH = f32(0.5)  # from here on, a mark has the whole opacity of its style
 # The choroid's vessels in atrophy: their length and spacing, their width in the noise's units, their winding.
@@ -62,8 +63,9 @@ TRACED_SMOOTHING = 0.6  # the share of the outline's crumbs and strands that the
 TRACED_CONTRASTS, BLOTCH_RADIUS_MM = (0.04, 0.11), 0.12
 DISC_EDGE_STEEPNESS = f32(9)  # per disc radius, where the disc cuts a mark off
 DISC_EXTENT, MARK_EXTENT = 1.1, 4  # in half-heights and half-lengths: safely beyond their ragged outlines
-# Columns of the scratch table: a mark's place and size in pixels, and its box.
-PLACED = COLUMN, ROW, PX_PER_MM, TOP, BOTTOM, LEFT, RIGHT = range(7)
+# Columns of the scratch table: a mark's place and scale, and the ellipse that holds it, in pixels.
+# That has a chord through its middle, and its lowest point lies `SLANT` to the right of the middle.
+PLACED = COLUMN, ROW, PX_PER_MM, TOP, BOTTOM, HALF_HEIGHT, HALF_CHORD, SLANT = range(8)
 
 
 @unique
@@ -145,15 +147,33 @@ def _place(mark: np.ndarray, style: Style, setting: _Setting, placed: np.ndarray
     across, down = unit(ahead[0] - column, ahead[1] - row)
     scale = px_per_mm(view, column, row)
     rim_mm = max(_edge_mm(style, width) / 2, _traced_margin_mm(style, setting, width))
-    reach = scale * (1 + (rim_mm + _crumbling_mm(style, width)) / width) / (1 - style.raggedness)
+    reach = (
+        scale * (1 + (rim_mm + _crumbling_mm(style, width)) / width) / (1 - LONGEST_RAG * style.raggedness)
+    )
     reach *= 1 + BOX_MARGIN_PER_MM * max(mark[HALF_LENGTH], mark[HALF_WIDTH])
-    half_length, half_width = reach * mark[HALF_LENGTH] / (1 - style.fraying), reach * mark[HALF_WIDTH]
-    wide = length(half_length * across, half_width * down) + BOX_MARGIN_PX
-    high = length(half_length * down, half_width * across) + BOX_MARGIN_PX
+    half_length = reach * mark[HALF_LENGTH] / (1 - style.fraying) + BOX_MARGIN_PX
+    half_width = reach * mark[HALF_WIDTH] + BOX_MARGIN_PX
+    wide, high = (
+        length(half_length * across, half_width * down),
+        length(half_length * down, half_width * across),
+    )
     left, right = span(column - wide, column + wide, view.width)
     placed[COLUMN], placed[ROW], placed[PX_PER_MM] = column, row, scale
     placed[TOP], placed[BOTTOM] = span(row - high, row + high if right > left else -1.0, view.height)
-    placed[LEFT], placed[RIGHT] = in_whole_vectors(left, right, view.width)
+    placed[HALF_HEIGHT], placed[HALF_CHORD] = high, half_length * half_width / high
+    placed[SLANT] = (half_length * half_length - half_width * half_width) * across * down / high
+
+
+@inline
+def _columns(placed: np.ndarray, row: int, width: int) -> tuple[int, int]:
+    """Those of this row that the mark may reach."""
+    down = (row - placed[ROW]) / placed[HALF_HEIGHT]
+    middle, half = (
+        placed[COLUMN] + placed[SLANT] * down,
+        placed[HALF_CHORD] * np.sqrt(max(1 - down * down, 0)),
+    )
+    left, right = span(middle - half, middle + half, width)
+    return in_whole_vectors(left, right, width)
 
 
 @inline
@@ -163,7 +183,7 @@ def _ragged_outlines(style: Style, key: int, a: Real, b: Real, grain: Real) -> t
     `a` and `b` run along and across the mark, in its half-length and half-width.
     """
     rags = noise(key + MarkNoise.OUTLINE, RAGS * a + f32(0.5), RAGS * b + f32(0.5))
-    ragged = f32(1) + f32(style.raggedness) * rags
+    ragged = f32(1) + f32(style.raggedness) * max(rags, -LONGEST_RAG)
     return length(a * (f32(1) - f32(style.fraying) * grain), b) * ragged, length(a, b) * ragged
 
 
@@ -226,8 +246,8 @@ def _cover(
     down_x, down_y = f32(setting.down[0]), f32(setting.down[1])
     upright, lying = along_x * down_x + along_y * down_y, along_x * down_y - along_y * down_x
     level = f32(style.level * length(half_length * upright, half_width * lying) / half_width)
-    left, right = int(placed[LEFT]), int(placed[RIGHT])
     for row in range(int(placed[TOP]), int(placed[BOTTOM])):
+        left, right = _columns(placed, row, view.width)
         depths, shown = planes[SPARE, row, left:right], owners[row, left:right]
         for column in range(len(depths)):
             x, y = to_retina(view, left + column, row)
@@ -304,8 +324,8 @@ def _paint_layer(
         if placed[number, BOTTOM] > placed[number, TOP]:
             _cover(layer.marks[number], layer.style, placed[number], setting, planes, owners)
     for number in range(len(layer.marks)):
-        left, right = int(placed[number, LEFT]), int(placed[number, RIGHT])
         for row in range(int(placed[number, TOP]), int(placed[number, BOTTOM])):
+            left, right = _columns(placed[number], row, setting.frame.width)
             depths = planes[SPARE, row, left:right]
             if layer.style.choroid > 0:
                 _show_choroid(layer.style, setting, row, left, depths)

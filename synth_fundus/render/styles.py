@@ -77,7 +77,7 @@ CLOT = Style(
     crumbling_mm=0.1,
     opacity=0.95,
     spares_disc=False,
-    generosity=0.25,
+    generosity=0.05,
 )
 POOL = CLOT._replace(softness=0.08, doming=0.3, raggedness=0.12, mottle=0.06, crumbling_mm=0.03, level=0.3)
 SPROUT = Style((-0.11, -0.4, -0.22), softness=0.8, mottle=0.5, mottle_mm=0.15, spares_disc=False)
@@ -167,13 +167,14 @@ PIGMENT = Style(
 
 GLINT = Style(
     (0.12, 0.34, 0.52),
-    softness=1.4,
-    raggedness=0.45,
+    softness=1.2,
+    doming=0.2,
+    raggedness=0.35,
     mottle=0.6,
     mottle_mm=0.06,
     grain=0.6,
     grain_mm=(0.07, 0.025),
-    fraying=0.25,
+    fraying=0.1,
 )
 BRIGHT_DUST = Style(
     (0.0, 0.0, 0.0), glow=(0.14, 0.2, 0.24), softness=0.6, doming=0.3, raggedness=0.06, spares_disc=False
