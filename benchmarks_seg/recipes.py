@@ -30,7 +30,7 @@ class TrainingRecipe(InferenceRecipe):
     """All experiments of a run share one."""
 
     steps: int
-    augmentation: Literal["strong", "basic", "uneven"] = "strong"
+    augmentation: Literal["strong", "basic", "uneven", "blue"] = "strong"
     real_augmented_share: float = 1  # of the real patches; the others keep their colours and their noise
     learning_rate: float = 0.025
     max_muon_side: int = 0  # wider layers are left to AdamW, as Muon is slow on them; 0 sets no limit

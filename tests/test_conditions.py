@@ -55,7 +55,9 @@ def test_lesions_leave_the_vessels_and_the_rest_of_the_picture_alone():
         assert not healthy.lesions.any()
         assert np.array_equal(healthy.artery_vein, sick.artery_vein)
         far = cv2.dilate(sick.lesions, np.ones((19, 19))) == 0
-        assert (np.abs(green_change(healthy, sick))[far] > 0.04).mean() < 0.001
+        change = np.abs(green_change(healthy, sick))[far]
+        assert (change > 0.04).mean() < 0.03  # lesions that are as faint as the fundus's own blotches
+        assert (change > 0.15).mean() < 0.0003
 
 
 def test_lesions_lie_where_they_do_in_real_eyes(sick_eyes):

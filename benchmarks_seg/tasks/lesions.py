@@ -55,8 +55,11 @@ _OUR_INDICES = ", ".join(f"{INDICES[kind.classes[0]]} {name}" for name, kind in 
 BRIGHTER_THAN_BLOOD, SURROUNDINGS_REACH = 1.04, 0.003
 REFERABLE_GRADE = 2
 MAX_LESION_SHARE = 0.5
-FOCI_OF_KIND = 200  # each kind in a photograph gets as many patches as any other, and so do look-alikes
-LOOK_ALIKE_PX, BRIGHT_PLACES, DARK_PLACES = 16, 100, 40  # the side of a place, and how many of them count
+FOCI_OF_KIND = 200  # each kind in a photograph gets as many patches as any other
+# Look-alikes are sought among square places. A median over some of them removes the vessels, and a spot is
+# what stands out from the mean over more.
+PLACE_PX, VESSEL_PLACES, SPOT_PLACES = 6, 5, 15
+EXTREME_PLACES, LOOK_ALIKE_FOCI = 300, 300
 
 
 class Truth(NamedTuple):
@@ -165,16 +168,20 @@ def _centres(mask: np.ndarray) -> np.ndarray:
 
 
 def _look_alikes(image: np.ndarray, targets: Targets) -> np.ndarray:
-    """The brightest and the darkest places that are no lesion, such as the disc, a scar or the fovea."""
-    size = tuple(max(1, side // LOOK_ALIKE_PX) for side in image.shape[1::-1])
-    green, marked = (
+    """Bright and dark places that are no lesion: broad ones like the disc and the fovea, and spots like dust."""
+    size = tuple(max(1, side // PLACE_PX) for side in image.shape[1::-1])
+    green, lesions = (
         cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in (image[..., 1], targets.values)
     )
-    order = np.argsort(np.where(marked.any(axis=2), NEUTRAL, green), axis=None, kind="stable")
-    places = np.concatenate(
-        [_evenly(each, FOCI_OF_KIND // 2) for each in (order[:DARK_PLACES], order[-BRIGHT_PLACES:])]
-    )
-    return rescale_points(np.column_stack(np.divmod(places, size[0])[::-1]), green.shape, image.shape)
+    is_clear = cv2.dilate(lesions.max(axis=2), np.ones((VESSEL_PLACES,) * 2, np.uint8)) == 0
+    level = cv2.medianBlur(green, VESSEL_PLACES) - np.float32(NEUTRAL)
+    spots = level - cv2.blur(level, (SPOT_PLACES,) * 2)
+    extremes = []
+    for contrast in (level, -level, spots, -spots):
+        count = min(EXTREME_PLACES, contrast.size)
+        extremes.append(np.sort(np.argpartition(-contrast * is_clear, count - 1, axis=None)[:count]))
+    rows, columns = np.divmod(_evenly(np.concatenate(extremes), LOOK_ALIKE_FOCI), size[0])
+    return rescale_points(np.column_stack([columns, rows]), green.shape, image.shape)
 
 
 def _bits(classes: np.ndarray) -> np.ndarray:
@@ -292,7 +299,7 @@ _RECIPE = TrainingRecipe(
     average_flips=False,
     learning_rate=0.015,
     dice_weight=0.3,
-    augmentation="uneven",  # hue tells blood from dust and pigment
+    augmentation="blue",  # hue tells blood from dust and pigment
     batch_size=24,
     focus_share=0.75,
 )
@@ -312,8 +319,9 @@ LESIONS = Lesions(
         green_gain=(0.7, 1.2),
         haze=(0.02, 0.16),
         blur_um=(4, 19),
-        # More of what looks like a lesion: dust, wide veins, dark maculas and mottling.
+        # More of what looks like a lesion: dust, sheen, wide veins, dark maculas and mottling.
         artefact_share=0.25,
+        young_share=0.35,
         vein_diameter_um=(210, 330),
         macula_contrast=(0.5, 1.8),
         texture=(1, 4),

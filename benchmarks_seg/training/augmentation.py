@@ -16,6 +16,8 @@ CHANNEL_LOG_PLAY = 0.3  # how far each channel departs from those
 RED_CONTRAST = (0.4, 1.0)  # a further factor: real vessels hardly show in red
 MAX_OFFSET = 15  # levels of 255
 FULLY_LIT = 60  # a darker pixel counts in part as the surround
+# Chosen on IDRiD's tuning images. The noise is in levels, and is magnified by the zoom.
+GREEN_IN_BLUE, MAX_BLUE_NOISE, BLUE_NOISE_ZOOM = (-0.8, 0.3), 20, (1, 2.5)
 
 
 def colour_augmentation(recipe: TrainingRecipe) -> A.Compose:
@@ -23,6 +25,10 @@ def colour_augmentation(recipe: TrainingRecipe) -> A.Compose:
         return A.Compose([BrightnessContrast(p=1), SensorNoise(10, recipe.patch_px, p=1, partly_grey=True)])
     if recipe.augmentation == "uneven":  # keeps the differences of hue between neighbouring vessels
         return A.Compose([UnevenGain(p=0.9), SensorNoise(5, recipe.patch_px, p=0.3)])
+    if recipe.augmentation == "blue":  # keeps red against green too, but puts little trust in blue
+        return A.Compose(
+            [UnevenGain(p=0.9), StarvedBlue(recipe.patch_px, p=0.6), SensorNoise(5, recipe.patch_px, p=0.3)]
+        )
     return A.Compose(
         [
             ChannelMix(p=0.9),
@@ -80,6 +86,26 @@ class UnevenGain(A.ImageOnlyTransform):
     def apply(self, image: np.ndarray, gains: np.ndarray, **_: Any) -> np.ndarray:
         uneven = (image - np.float32(NEUTRAL)) * cv2.resize(gains, image.shape[1::-1])
         return cv2.addWeighted(uneven, 1, uneven, 0, NEUTRAL, dtype=cv2.CV_8U)
+
+
+class StarvedBlue(A.ImageOnlyTransform):
+    """A camera that saturates its colours subtracts green from blue. What is left is blotchy with noise."""
+
+    def __init__(self, patch_px: int, p: float) -> None:
+        super().__init__(p=p)
+        self.patch_px = patch_px
+
+    def get_params(self) -> dict[str, Any]:
+        random, sheet = self.random_generator, _noise_sheets()[1]
+        side = round(self.patch_px / random.uniform(*BLUE_NOISE_ZOOM))
+        top, left = random.integers(len(sheet) - side, size=2)
+        noise = cv2.resize(sheet[top : top + side, left : left + side, 0], (self.patch_px,) * 2)
+        return {"noise": noise * random.uniform(0, MAX_BLUE_NOISE), "leak": random.uniform(*GREEN_IN_BLUE)}
+
+    def apply(self, image: np.ndarray, noise: np.ndarray, leak: float, **_: Any) -> np.ndarray:
+        red, green, blue = cv2.split(image)
+        added = noise + leak * (green - np.float32(NEUTRAL))
+        return cv2.merge([red, green, cv2.add(blue, added, dtype=cv2.CV_8U)])
 
 
 class SensorNoise(A.ImageOnlyTransform):

@@ -24,8 +24,10 @@ SPECK_STRETCH, STAR_STRETCH, STAR_RADIUS_MM = (1, 1.7), 2.0, 1.2
 STRAY_SPECKS = Population("hard_exudate", (0.015, 0.05), (0.3, 0.9), (1, 1.6))
 MOST_STRAYS, STRAY_SCATTER_MM = 40, 3.0
 # In heavy clumps the specks have run together.
-PLAQUE = Population("hard_exudate", (0.1, 0.8), (0.8, 2.1), (1, 1.8))
-PLAQUE_CHANCE = (-0.025, 0.035)  # for each clump; none in the eyes that draw less than 0
+PLAQUE = Population("hard_exudate", (0.1, 0.55), (0.8, 2.1), (1, 1.8))
+PLAQUE_CHANCE = (-0.025, 0.025)  # for each clump; none in the eyes that draw less than 0
+MACULAR_PLAQUE = Population("hard_exudate", (0.3, 1.4), (1.3, 2.2), (1, 1.5))
+MACULAR_PLAQUE_CHANCE, MACULAR_PLAQUE_SCATTER_MM = 0.06, 0.6
 
 
 def exudates(severity: float, onset: float, stream: Stream) -> list[Spots]:
@@ -36,7 +38,9 @@ def exudates(severity: float, onset: float, stream: Stream) -> list[Spots]:
     clumps, leak = _clumps(leaks, stream)
     largest = often_small(stream, leaks, *LARGEST_SPECK_MM)[leak]
     strays = cloud(stream, Course(onset, MOST_STRAYS).count_at(severity, stream), STRAY_SCATTER_MM)
+    macular = cloud(stream, int(stream.chance(MACULAR_PLAQUE_CHANCE)), MACULAR_PLAQUE_SCATTER_MM)
     return [
+        MACULAR_PLAQUE.at(macular, stream),
         _specks(clumps, largest, brightness, stream),
         PLAQUE.at(clumps[stream.uniforms(len(clumps)) < plaque_chance], stream),
         STRAY_SPECKS.at(strays, stream),

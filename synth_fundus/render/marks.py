@@ -52,6 +52,8 @@ HEADING_PROBE_MM = 0.01
 # These are estimates, not measurements.
 RAGS = f32(1.5)  # features of the outline's noise for each half-length or half-width
 LONGEST_RAG = f32(0.65)  # that noise is cut off here, which bounds the pixels to visit
+SOFTNESS_PLAY, GRAIN_PLAY = 0.35, 0.8  # from mark to mark, either way, as shares of the style's
+GLOW_PLAY = 0.7  # likewise, in each channel, from picture to picture
 MOST_CRUMBLING = 0.6  # in half-widths, so that a small mark does not fall apart
 OPAQUE_DEPTH = f32(0.5)  # from here on, a mark has the whole opacity of its style
 # The choroid's vessels in atrophy: their length and spacing, their width in the noise's units, their winding.
@@ -59,8 +61,8 @@ RIBBON_LENGTH_MM, RIBBON_SPACING_MM, RIBBON_WIDTH, RIBBON_WINDING = 1.1, 0.24, 0
 # People trace a lesion farther out in a blurred photograph. Fitted to IDRiD's tuning images.
 TRACED_MARGIN_PER_BLUR = 0.4
 TRACED_SMOOTHING = 0.6  # the share of the outline's crumbs and strands that they pass over
-# They take a faint lesion for a blotch of the fundus. It needs this contrast: as a point, and when broad.
-TRACED_CONTRASTS, BLOTCH_RADIUS_MM = (0.04, 0.11), 0.12
+# A point needs this share of its style's least contrast, and a mark of this radius all of it.
+POINT_CONTRAST_SHARE, BLOTCH_RADIUS_MM = 0.36, 0.12
 DISC_EDGE_STEEPNESS = f32(9)  # per disc radius, where the disc cuts a mark off
 DISC_EXTENT, MARK_EXTENT = 1.1, 4  # in half-heights and half-lengths: safely beyond their ragged outlines
 # Columns of the scratch table: a mark's place and scale, and the ellipse that holds it, in pixels.
@@ -70,8 +72,9 @@ PLACED = COLUMN, ROW, PX_PER_MM, TOP, BOTTOM, HALF_HEIGHT, HALF_CHORD, SLANT = r
 
 @unique
 class MarkNoise(IntEnum):
-    GRAIN = 0  # these two of the mark's key
+    GRAIN = 0  # these of the mark's key
     OUTLINE = 1
+    SOFTNESS, GRAININESS = -1, -2  # single draws; those of its shape count from 0
     MOTTLE = 1000  # these of the tissue's key, far past the tissue's own
     RIBBONS = 1001
     RIBBON_BENDS = 1002
@@ -102,7 +105,8 @@ def paint_spots(
 
 def paint_dust(scene: Scene, background: Background, wide: Background, light: np.ndarray) -> None:
     if len(scene.camera.dust):
-        setting = _setting(scene, background, wide)._replace(frame=scene.view.of_aperture(), texture_key=0)
+        setting = _setting(scene, background, wide)
+        setting = setting._replace(frame=scene.view.of_aperture(), texture_key=scene.camera.lighting.key)
         _paint(scene.camera.dust, False, setting, light, np.zeros(light.shape[1:], np.uint16))
 
 
@@ -118,8 +122,9 @@ def _paint(spots: Spots, labelled: bool, setting: _Setting, light: np.ndarray, o
 
 
 @inline
-def _edge_mm(style: Style, half_width: float) -> float:
-    return length(style.softness * half_width, style.softness_mm)
+def _edge_mm(style: Style, mark: np.ndarray) -> float:
+    usual = length(style.softness * mark[HALF_WIDTH], style.softness_mm)
+    return usual * (1 + SOFTNESS_PLAY * jitter(int(mark[KEY]), MarkNoise.SOFTNESS))
 
 
 @inline
@@ -128,11 +133,8 @@ def _crumbling_mm(style: Style, half_width: float) -> float:
 
 
 @inline
-def _traced_margin_mm(style: Style, setting: _Setting, half_width: float) -> float:
-    return (
-        style.generosity * _edge_mm(style, half_width)
-        + TRACED_MARGIN_PER_BLUR * setting.instrument.optics.blur
-    )
+def _traced_margin_mm(style: Style, setting: _Setting, mark: np.ndarray) -> float:
+    return style.generosity * _edge_mm(style, mark) + TRACED_MARGIN_PER_BLUR * setting.instrument.optics.blur
 
 
 @inline
@@ -146,7 +148,7 @@ def _place(mark: np.ndarray, style: Style, setting: _Setting, placed: np.ndarray
     )
     across, down = unit(ahead[0] - column, ahead[1] - row)
     scale = px_per_mm(view, column, row)
-    rim_mm = max(_edge_mm(style, width) / 2, _traced_margin_mm(style, setting, width))
+    rim_mm = max(_edge_mm(style, mark) / 2, _traced_margin_mm(style, setting, mark))
     reach = (
         scale * (1 + (rim_mm + _crumbling_mm(style, width)) / width) / (1 - LONGEST_RAG * style.raggedness)
     )
@@ -207,8 +209,8 @@ def _shown_owner(
         light = planes[GREEN, int(row + 0.5), int(column + 0.5)]  # with the vessel or the lesion behind it
     sizes = mark[HALF_WIDTH] * scale, mark[HALF_LENGTH] * scale
     change = style.tint[GREEN] * mark[STRENGTH]
-    least = setting.is_traced * lerp(
-        TRACED_CONTRASTS[0], TRACED_CONTRASTS[1], min(mark[HALF_WIDTH] / BLOTCH_RADIUS_MM, 1)
+    least = style.least_contrast * lerp(
+        POINT_CONTRAST_SHARE, 1.0, min(mark[HALF_WIDTH] / BLOTCH_RADIUS_MM, 1)
     )
     return int(mark[OWNER]) * is_spot_seen(
         setting.instrument, view, column, row, sizes, change, light, veil, least
@@ -230,15 +232,16 @@ def _cover(
         max(mark[HALF_LENGTH], SMALLEST_PX * pixel),
     )
     strength = f32(mark[STRENGTH] * mark[HALF_WIDTH] * mark[HALF_LENGTH] / (half_width * half_length))
-    steepness = f32(half_width / length(_edge_mm(style, half_width), pixel))
+    steepness = f32(half_width / length(_edge_mm(style, mark), pixel))
     on_map = stretch(view.curvature, mark[X], mark[Y])
     per_length, per_width = f32(1 / (half_length * on_map)), f32(1 / (half_width * on_map))
     centre_x, centre_y, along_x, along_y = f32(mark[X]), f32(mark[Y]), f32(mark[ALONG_X]), f32(mark[ALONG_Y])
     mottle_shown, per_mottle = f32(resolved(style.mottle_mm, view)), f32(1 / style.mottle_mm)
     grain_shown = f32(resolved(style.grain_mm[1], view))
+    graininess = f32(style.grain * (1 + GRAIN_PLAY * jitter(key, MarkNoise.GRAININESS)))
     per_grain_length, per_grain_width = f32(1 / style.grain_mm[0]), f32(1 / style.grain_mm[1])
     crumbling = f32(_crumbling_mm(style, half_width) / half_width)
-    margin = f32(setting.is_traced * _traced_margin_mm(style, setting, mark[HALF_WIDTH]) / half_width)
+    margin = f32(setting.is_traced * _traced_margin_mm(style, setting, mark) / half_width)
     smoothing = f32(setting.is_traced * TRACED_SMOOTHING)
     owner = np.uint16(_shown_owner(mark, style, placed, setting, planes))
     reach = DISC_EXTENT * disc.half_height + MARK_EXTENT * half_length
@@ -270,7 +273,7 @@ def _cover(
                 cover = min(cover, soft_edge(off_disc * DISC_EDGE_STEEPNESS))
                 is_marked &= off_disc >= 0
             dome = f32(1) - f32(style.doming) * min(outline * outline, f32(1))
-            depth = strength * cover * dome * (f32(1) + f32(style.mottle) * mottle + f32(style.grain) * grain)
+            depth = strength * cover * dome * (f32(1) + f32(style.mottle) * mottle + graininess * grain)
             # Within a layer, a pixel belongs to the mark that is deepest there.
             takes = is_marked & (owner > 0) & ((depth > depths[column]) | (shown[column] == 0))
             shown[column] = owner if takes else shown[column]
@@ -309,7 +312,10 @@ def _tint(style: Style, setting: _Setting, row: int, left: int, right: int, plan
         for column in range(len(depths)):
             light[column] *= exp(tint * depths[column])
         if style.glow[channel] > 0:
-            green, glow = setting.wide.planes[GREEN, above, left:right], f32(style.glow[channel])
+            green, glow = (
+                setting.wide.planes[GREEN, above, left:right],
+                f32(style.glow[channel] * (1 + GLOW_PLAY * play)),
+            )
             for column in range(len(depths)):
                 light[column] += glow * green[column] * depths[column]
 

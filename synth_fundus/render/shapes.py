@@ -59,7 +59,7 @@ class Sprouts(NamedTuple):
 
 
 BLOT_LOBES = Lobes(3, offset=0.85, size=(0.3, 0.7), strength=(0.4, 1.1))
-WOOL_LOBES = Lobes(2, offset=0.7, size=(0.45, 0.8), strength=(0.6, 1.1))
+WOOL_LOBES = Lobes(2, offset=1.0, size=(0.4, 0.8), strength=(0.6, 1.1))
 MAIN_LOBE_SIZE, LOBE_STRETCH = 0.85, (1, 1.5)
 LOBE_ALIGNMENT = 3  # how soon the lobes of a stretched spot turn its way
 FRONDS = Sprouts(12, steps=10, curl=0.9, length=(0.9, 1.7), radius_mm=(0.01, 0.022))

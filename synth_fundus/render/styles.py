@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..scene.colour import Colour
 
 BRIMFUL = 99.0  # a level that no mark reaches
+BLOTCH_CONTRAST = 0.11  # people take what is fainter for a blotch of the fundus
 
 
 class Style(NamedTuple):
@@ -31,11 +32,14 @@ class Style(NamedTuple):
     choroid: float = 0.0  # how far the choroid's vessels show in it
     level: float = BRIMFUL  # fluid fills the mark to this share of the way from its middle to its top
     spares_disc: bool = True
+    least_contrast: float = 0.0  # as a share of the light; a fainter mark has no label
     generosity: float = 0.0  # how far outside the true outline people trace, in widths of the edge
 
 
-BLOOD, BLOOD_PLAY = (-0.14, -0.42, -0.2), (0.07, 0.0, 0.1)
-MICROANEURYSM = Style(BLOOD, BLOOD_PLAY, softness=1.3, doming=0.15, raggedness=0.1)
+BLOOD, BLOOD_PLAY = (-0.16, -0.42, -0.25), (0.1, 0.0, 0.18)
+MICROANEURYSM = Style(
+    BLOOD, BLOOD_PLAY, softness=1.3, doming=0.15, raggedness=0.1, least_contrast=BLOTCH_CONTRAST
+)
 DOT = Style(
     BLOOD,
     BLOOD_PLAY,
@@ -45,13 +49,14 @@ DOT = Style(
     mottle=0.35,
     mottle_mm=0.06,
     crumbling_mm=0.025,
+    least_contrast=BLOTCH_CONTRAST,
     generosity=0.05,
 )
 BLOT = Style(
     BLOOD,
     BLOOD_PLAY,
-    softness=0.8,
-    softness_mm=0.1,
+    softness=0.65,
+    softness_mm=0.11,
     doming=0.3,
     raggedness=0.35,
     mottle=0.4,
@@ -60,7 +65,7 @@ BLOT = Style(
     grain=0.3,
     grain_mm=(0.06, 0.04),
     fraying=0.1,
-    generosity=0.08,
+    least_contrast=BLOTCH_CONTRAST,
 )
 FLAME = BLOT._replace(
     raggedness=0.3, mottle=0.3, grain=0.35, grain_mm=(0.3, 0.04), fraying=0.25, spares_disc=False
@@ -101,8 +106,8 @@ EXUDATE = Style(
     (0.25, 0.62, 0.35),
     (0.05, 0.0, 0.35),
     glow=(0.0, 0.0, 0.06),
-    softness=0.3,
-    softness_mm=0.055,
+    softness=0.22,
+    softness_mm=0.05,
     doming=0.3,
     raggedness=0.4,
     mottle=0.25,
@@ -111,13 +116,14 @@ EXUDATE = Style(
     grain=0.2,
     grain_mm=(0.03, 0.03),
     opacity=0.5,
+    least_contrast=BLOTCH_CONTRAST,
 )
 # Light that thick exudate scatters into the retina round it.
 HALO = Style((0.05, 0.13, 0.04), softness=1.6, doming=0.2, raggedness=0.2, mottle=0.4, mottle_mm=0.07)
 COTTON_WOOL = Style(
     (0.13, 0.42, 0.5),
     (0.05, 0.0, 0.25),
-    softness=0.9,
+    softness=0.8,
     softness_mm=0.09,
     doming=0.3,
     raggedness=0.3,
@@ -125,10 +131,10 @@ COTTON_WOOL = Style(
     mottle_mm=0.13,
     crumbling_mm=0.04,
     grain=0.2,
-    grain_mm=(0.15, 0.04),
+    grain_mm=(0.1, 0.04),
     fraying=0.12,
     opacity=0.75,
-    generosity=0.07,
+    least_contrast=BLOTCH_CONTRAST,
 )
 
 DRUSE = Style((0.13, 0.25, 0.1), (0.03, 0.0, 0.08), softness=1.2, doming=0.15, raggedness=0.2, mottle=0.2)
@@ -166,17 +172,21 @@ PIGMENT = Style(
 )
 
 GLINT = Style(
-    (0.12, 0.34, 0.52),
-    softness=1.2,
+    (0.1, 0.3, 0.35),
+    glow=(0.0, 0.0, 0.14),
+    softness=0.9,
     doming=0.2,
     raggedness=0.35,
     mottle=0.6,
-    mottle_mm=0.06,
-    grain=0.6,
+    mottle_mm=0.08,
+    crumbling_mm=0.06,
+    grain=0.5,
     grain_mm=(0.07, 0.025),
     fraying=0.1,
 )
 BRIGHT_DUST = Style(
-    (0.0, 0.0, 0.0), glow=(0.14, 0.2, 0.24), softness=0.6, doming=0.3, raggedness=0.06, spares_disc=False
+    (0.0, 0.0, 0.0), glow=(0.12, 0.17, 0.26), softness=0.6, doming=0.3, raggedness=0.06, spares_disc=False
 )
-DARK_DUST = Style((-0.45, -0.42, -0.36), softness=2.0, doming=0.45, raggedness=0.1, spares_disc=False)
+DARK_DUST = Style(
+    (-0.5, -0.45, -0.36), (0.1, 0.0, 0.15), softness=2.0, doming=0.45, raggedness=0.1, spares_disc=False
+)
