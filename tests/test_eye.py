@@ -57,10 +57,11 @@ def test_dust_stays_in_the_frame_when_the_eye_moves():
     def specks(index, camera):
         eye = draw_eye(0, index, **HEALTHY)
         with_dust, clean = (photograph(eye, each).image[..., 1] for each in (camera, camera.replace(dust=[])))
-        return with_dust != clean
+        return np.abs(with_dust.astype(int) - clean)
 
     here, there = specks(0, dusty), specks(1, dusty.replace(gaze=dusty.gaze._replace(shift_x=3.0, roll=1.0)))
-    assert (here & there).sum() > 0.7 * (here | there).sum() > 0
+    for plain, other in ((here > 3, there), (there > 3, here)):  # faint rims depend on the light behind them
+        assert np.count_nonzero(other[plain]) > 0.9 * plain.sum() > 0
 
 
 def test_narrower_arteries_leave_the_veins(eye, camera):

@@ -101,7 +101,8 @@ def test_the_ratio_is_that_of_the_label_and_of_the_record_and_overlaps_in_glauco
         assert sample.metadata["parameters"]["cup_disc_ratio"] == pytest.approx(cup / disc, abs=0.06)
     sick, ratios = ([sample.findings[key] for sample in samples] for key in ("glaucoma", "cup_disc_ratio"))
     assert 0.85 < roc_auc_score(sick, ratios) < 0.96
-    unseen = generate(field_deg=20, centre="macula").findings
+    camera = draw_camera(field_deg=20, centre="macula")
+    unseen = photograph(draw_eye(), camera.replace(gaze=camera.gaze._replace(towards_disc=0.0))).findings
     assert (unseen["cup_disc_ratio"], unseen["glaucoma"]) == (None, None)
     assert json.loads(json.dumps(unseen)) == unseen
 

@@ -168,7 +168,7 @@ def _centres(mask: np.ndarray) -> np.ndarray:
 
 
 def _look_alikes(image: np.ndarray, targets: Targets) -> np.ndarray:
-    """Bright and dark places that are no lesion: broad ones like the disc and the fovea, and spots like dust."""
+    """Bright and dark places that are no lesion: broad ones like the disc, and spots like dust."""
     size = tuple(max(1, side // PLACE_PX) for side in image.shape[1::-1])
     green, lesions = (
         cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in (image[..., 1], targets.values)

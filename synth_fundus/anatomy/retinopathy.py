@@ -11,7 +11,7 @@ import numpy as np
 from ..kernels.numerics import norms, units
 from ..kernels.streams import Stream
 from ..scene.graph import VesselGraph
-from ..scene.spots import Spots, X, Y, joined
+from ..scene.spots import Spots, X, Y
 from ..scene.tissue import Disc
 from .exudates import exudates
 from .proliferation import proliferation
@@ -129,13 +129,14 @@ def retinopathy(severity: float, course: VesselGraph, disc: Disc, stream: Stream
         for grade, (first, count) in FIRST_SIGNS.items()
         if severity >= GRADE_ONSETS[grade]
     ]
-    signs += [
-        _beside_vessels(sign, severity, course, disc, stream.branch(name))
+    scattered = {
+        name: _beside_vessels(sign, severity, course, disc, stream.branch(name))
         for name, sign in SIGNS.items()
         if severity >= sign.course.onset
-    ]
+    }
+    signs += scattered.values()
     if severity >= GRADE_ONSETS[MODERATE]:
-        signs.append(_bleeding_infarcts(joined(signs), disc, stream.branch("infarcts")))
+        signs.append(_bleeding_infarcts(scattered["wool"], disc, stream.branch("infarcts")))
         signs += exudates(severity, GRADE_ONSETS[MODERATE], stream.branch("exudates"))
     if severity >= GRADE_ONSETS[SEVERE]:
         signs.append(_in_every_quadrant(disc, stream.branch("quadrants")))
@@ -154,9 +155,8 @@ def _beside_vessels(sign: Sign, severity: float, course: VesselGraph, disc: Disc
     return sign.spots.at(xy, stream, along_fibres(disc.x, xy))[has_fibres]
 
 
-def _bleeding_infarcts(lesions: Spots, disc: Disc, stream: Stream) -> Spots:
-    infarcts = lesions.table[lesions.are(["cotton_wool_spot"]), X : Y + 1]
-    xy = infarcts + cloud(stream, len(infarcts), INFARCT_BLEEDING_MM)
+def _bleeding_infarcts(wool: Spots, disc: Disc, stream: Stream) -> Spots:
+    xy = wool.table[:, X : Y + 1] + cloud(stream, len(wool), INFARCT_BLEEDING_MM)
     bleeds = stream.uniforms(len(xy)) < INFARCT_BLEEDING_CHANCE
     return INFARCT_BLEEDING.at(xy, stream, along_fibres(disc.x, xy))[bleeds]
 

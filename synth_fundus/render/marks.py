@@ -208,7 +208,7 @@ def _shown_owner(
     if not is_ring and 0 <= row < view.height - 1 and 0 <= column < view.width - 1:
         light = planes[GREEN, int(row + 0.5), int(column + 0.5)]  # with the vessel or the lesion behind it
     sizes = mark[HALF_WIDTH] * scale, mark[HALF_LENGTH] * scale
-    change = style.tint[GREEN] * mark[STRENGTH]
+    change = style.tint[GREEN] * mark[STRENGTH] * (1 - style.doming / 2)  # its mean within the outline
     least = style.least_contrast * lerp(
         POINT_CONTRAST_SHARE, 1.0, min(mark[HALF_WIDTH] / BLOTCH_RADIUS_MM, 1)
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..scene.colour import Colour
 
 BRIMFUL = 99.0  # a level that no mark reaches
-BLOTCH_CONTRAST = 0.11  # people take what is fainter for a blotch of the fundus
+BLOTCH_CONTRAST = 0.1  # people take what is fainter for a blotch of the fundus
 
 
 class Style(NamedTuple):
