@@ -291,7 +291,7 @@ IDRID_GRADES = PublicSet(
 
 _RECIPE = TrainingRecipe(
     task="lesions",
-    steps=1500,
+    steps=2400,
     field_px=1024,
     background_px=96,  # a large haemorrhage must stay darker than its surroundings
     gain=180,
