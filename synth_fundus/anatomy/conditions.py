@@ -16,6 +16,7 @@ DISEASE_MIX = (
     ("retinopathy",) * 4 + ("macular_degeneration",) * 2 + ("glaucoma",) * 2 + ("myopia", "cataract")
 )
 SECOND_DISEASE_CHANCE = 0.3
+OLD_AGE = {"cataract", "macular_degeneration"}  # no such eye has a young sheen
 SEVERE_BEADING_CHANCE = 0.5  # that severe retinopathy beads the veins; an estimate
 
 
@@ -62,6 +63,8 @@ def draw_conditions(
         "young_sheen": drawn["young_share"],
     }
     present += [name for name, share in shares.items() if stream.chance(share)]
+    if OLD_AGE.intersection(present):
+        present = [name for name in present if name != "young_sheen"]
     if grade is not None:  # beaded veins would make a milder retinopathy severe
         present = ["retinopathy"] * (grade > 0) + [
             name for name in present if name not in ("retinopathy", "beaded_veins")

@@ -33,7 +33,7 @@ class Config:
         default=(584, 565), metadata={"help": f"Height and width in pixels, {MIN_SIDE} to {MAX_SIDE} each"}
     )
     label_style: str = _choice(
-        "exact", "traced", meaning="Vessel labels: the visible geometry, or as if traced"
+        "exact", "traced", meaning="Vessel and lesion labels: the visible geometry, or as if traced"
     )
     eye: str = _choice("either", "left", "right", meaning="Which eye")
     centre: str = _choice(
