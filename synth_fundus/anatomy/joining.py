@@ -17,6 +17,7 @@ from .forest import CAPACITY, Forest, add_node, nearest_node
 MAX_STEPS = 120
 # From afar the nearest vessel changes slowly, so it is looked up only every few steps.
 STEPS_PER_LOOK, NEAR_MM = 3, 3 * STEP_MM
+FIRST_LOOK_SHARE = 0.4  # of the reach
 ROUNDING_MM = 1e-6  # so that the last goal is found again
 ARRIVED_MM = 1.4 * STEP_MM
 RAPHE_FROM_DISC_MM = 1.0  # from this far to the temporal side, the upper and lower halves stay apart
@@ -74,7 +75,10 @@ def join(
     heading_x = heading_y = drift = 0.0
     node, distance = -1, reach
     for step in range(MAX_STEPS):
-        if step % STEPS_PER_LOOK == 0 or distance < NEAR_MM:
+        if step == 0:  # most often one is near, and a short search is far cheaper
+            node, distance = nearest_node(forest, kind, x, y, FIRST_LOOK_SHARE * reach)
+            distance = distance if node >= 0 else reach
+        if node < 0 or (step > 0 and (step % STEPS_PER_LOOK == 0 or distance < NEAR_MM)):
             node, distance = nearest_node(forest, kind, x, y, distance + ROUNDING_MM)
         if node < 0 or (x < disc_x - RAPHE_FROM_DISC_MM and min(y * side, forest.y[node] * side) < 0):
             return -1

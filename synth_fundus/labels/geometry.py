@@ -19,7 +19,7 @@ class Graph(TypedDict):
     parent: np.ndarray  # int32; -1 for a root
     radius: np.ndarray  # float32, pixels
     kind: np.ndarray  # uint8: 1 artery, 2 vein
-    visible: np.ndarray  # bool: false where a vessel is too faint to be labelled
+    visible: np.ndarray  # bool: false where a vessel is too faint to be labelled, or has left the picture
 
 
 def disc_xy(photograph: Photograph) -> tuple[float, float]:

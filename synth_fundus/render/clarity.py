@@ -90,8 +90,10 @@ def is_spot_seen(
 
 @kernel
 def measure_clarity(instrument: Instrument, view: View, background: Background, nodes: np.ndarray) -> None:
-    """Fill in each node's clarity."""
+    """Fill in the clarity of each node that has been filled with blood."""
     for node in range(len(nodes)):
+        if not nodes[node, GREEN_ABSORBANCE]:
+            continue
         x, y, radius = nodes[node, X], nodes[node, Y], nodes[node, RADIUS]
         light, veil = grid_light(instrument, background, x, y)
         u, v = to_aperture(view, x, y)
