@@ -13,7 +13,7 @@ DIGEST_SCRIPT = Path(__file__).with_name("digest.py")
 GOLDEN = {
     3: {
         "paper": "89db034ba74c655d636bcc34de3e2b965d064eca4932c2fad5da5e3baf3d6130",
-        "others": "7beba4b82c98341ef25c2ca2be856d503cc3619102ce8ef5304de41ca1154493",
+        "others": "c7c8b047b7a445e212e8e871f7f4bbdd693b467603f15f9a7fba9b8dd0b9b542",
     }
 }
 

@@ -69,3 +69,13 @@ def test_severe_eyes_differ_in_their_signs():
     assert 5 < sum("beaded_veins" in eye.conditions for eye in eyes) < 25
     dots = [eye.lesions.are(["dot_haemorrhage"]).sum() for eye in eyes]
     assert min(dots) < 40 < 100 < max(dots)
+
+
+def test_what_pooled_blood_hides_is_neither_labelled_nor_measured(eye, camera):
+    clear = photograph(eye, camera)
+    hidden = photograph(eye.with_lesion(Lesion("preretinal_haemorrhage", eye.disc.x, 0, 1.5)), camera)
+    blood = hidden.lesions > 0
+    assert clear.vessels[blood].any()
+    assert np.array_equal(hidden.artery_vein, clear.artery_vein * ~blood)
+    assert clear.findings["cup_disc_ratio"]
+    assert hidden.findings["cup_disc_ratio"] is None

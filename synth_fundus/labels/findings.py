@@ -7,9 +7,12 @@ import numpy as np
 from ..render.photograph import Photograph
 from .geometry import fovea_xy
 from .grading import macular_oedema, retinopathy_grade
+from .lesions import behind_blood
 from .measurements import measurements
 from .quality import quality
 from .regions import CUP, disc_cup, is_seen
+
+MOST_HIDDEN_DISC = 0.1  # the share of it that blood may cover before its cup cannot be judged; an estimate
 
 
 def findings(photograph: Photograph) -> dict[str, Any]:
@@ -25,10 +28,12 @@ def findings(photograph: Photograph) -> dict[str, Any]:
 
 
 def _cup_disc_ratio(photograph: Photograph) -> float | None:
-    """Of their heights in the label, if the field holds the top and the bottom of both."""
+    """Of their heights in the label, if the field holds the top and the bottom of both, and they show."""
     classes = disc_cup(photograph)
     rows = np.flatnonzero(classes.max(axis=1))
     if not len(rows):
+        return None
+    if (hidden := behind_blood(photograph)) is not None and hidden[classes > 0].mean() > MOST_HIDDEN_DISC:
         return None
     cup_rows = rows[(classes[rows] == CUP).any(axis=1)]
     for index, held in ((1, rows), (CUP, cup_rows)):

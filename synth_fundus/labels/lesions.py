@@ -25,6 +25,12 @@ def lesions(photograph: Photograph) -> np.ndarray:
     return kinds
 
 
+def behind_blood(photograph: Photograph) -> np.ndarray | None:
+    """Where blood in front of the retina hides it. None for an eye that has no such blood."""
+    is_opaque = np.append(False, photograph.scene.eye.lesions.are(["preretinal_haemorrhage"]))
+    return is_opaque[lesion_ids(photograph)] if is_opaque.any() else None
+
+
 def instances(photograph: Photograph) -> dict[str, np.ndarray]:
     """In the order of their ids. A box holds its pixels whole, so its right and bottom are one past them."""
     shown = labelled(photograph)

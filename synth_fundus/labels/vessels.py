@@ -20,6 +20,7 @@ from ..render.strokes import (
 from ..render.view import in_whole_vectors
 from ..scene.camera import TracerHabits
 from ..scene.keys import TracerNoise
+from .lesions import behind_blood
 from .once import once_per_photograph
 from .regions import aperture
 
@@ -62,6 +63,8 @@ def _covered(photograph: Photograph) -> np.ndarray:
         _trace(strokes.reshape(-1, strokes.shape[2]), camera.tracer, rules, view.radius)
     kinds = np.zeros((view.height, view.width), np.uint8)
     _stamp(strokes, max(THINNEST_RADIUS_PX, rules.thinnest_radius / view.mm_per_px), kinds)
+    if (hidden := behind_blood(photograph)) is not None:
+        kinds[hidden] = 0
     return kinds
 
 
