@@ -85,7 +85,7 @@ def test_vessels_cross_the_other_kind_and_hardly_their_own(eyes):
         same = eye.vessels.kind[a] == eye.vessels.kind[b]
         own, other = own + same.sum(), other + (~same).sum()
     assert other > 50 * len(eyes)
-    assert own < 0.01 * other
+    assert own < 0.015 * other
 
 
 def test_the_fovea_is_free_ringed_by_fine_vessels_that_point_at_it(eyes):

@@ -109,7 +109,7 @@ def test_the_cache_is_keyed_by_what_decides_the_pixels(load, monkeypatch):
         return load(*arguments, split="train", **{"num_samples": 1} | keywords).cache_files[0]["filename"]
 
     usual = cache()
-    assert usual == cache("realistic", seed=np.int64(0), size=[64, 64], field_deg=(30, 60))
+    assert usual == cache("realistic", seed=np.int64(0), size=[64, 64], field_deg=(26, 60))
     others = [
         cache(seed=1),
         cache(haze=0.1),

@@ -75,6 +75,7 @@ def test_labels_lie_on_what_they_mark(index):
         fringe_um=0,
         disease_share=0,
         artefact_share=0,
+        cup_disc_ratio=0.6,  # the stems may cover a small one
     )
     green = np.log(sample.image[..., 1] + np.float32(10))
     darkness = cv2.GaussianBlur(green, (0, 0), 5) - green
@@ -87,7 +88,10 @@ def test_labels_lie_on_what_they_mark(index):
         > darkness[inner & (sample.artery_vein == 1)].mean()
     )
     rim, cup = (green[(sample.disc_cup == part) & (sample.vessels == 0)].mean() for part in (1, 2))
-    assert cup > rim > green[inner].mean()
+    assert cup > rim
+    disc, light = np.uint8(sample.disc_cup > 0), sample.image.sum(axis=2)
+    beside = cv2.dilate(disc, np.ones((31, 31))) > cv2.dilate(disc, np.ones((15, 15)))
+    assert light[(sample.disc_cup == 1) & (sample.vessels == 0)].mean() > light[beside].mean()
     assert np.allclose(np.argwhere(sample.disc_cup).mean(0)[::-1], sample.disc_xy, atol=2)
     x, y = map(round, sample.fovea_xy)
     assert green[y - 4 : y + 5, x - 4 : x + 5].mean() < green[y - 60 : y + 61, x - 60 : x + 61].mean()

@@ -24,7 +24,7 @@ from synth_fundus.files.finding import pictures_under
 
 VESSELS_ONLY = "--task", "vessels"
 # When the generator changes, retrain the shipped networks and measure their figures again.
-TRAINED_ON_GENERATOR = dict.fromkeys(TASKS, 2) | {"lesions": 3}
+TRAINED_ON_GENERATOR = dict.fromkeys(TASKS, 3)
 
 
 @pytest.fixture(scope="module")
