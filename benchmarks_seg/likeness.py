@@ -13,12 +13,11 @@ from benchmarks_seg.model.predicting import predict
 from benchmarks_seg.report.tables import Table
 from synth_fundus.files.errors import InputError, first_few
 from synth_fundus.files.finding import pictures_under
-from synth_fundus.files.photographs import read_photograph, reduced
 
 MODEL = "facebook/dinov2-small"
 VIEWS, VIEW_PX = ("field", "disc"), 224
 SYNTHETIC_COUNT, SYNTHETIC_SIZE = 160, (700, 760)
-MOST_OF_CAMERA, LARGEST_SIDE = 25, 1700
+MOST_OF_CAMERA = 25
 FIELD_SQUARE, FRAME_SQUARE = 0.68, 0.97  # the view of the field leaves out the rim, which tells cameras apart
 DISC_DIAMETERS = 2.2
 IMAGENET_MEAN, IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -36,8 +35,7 @@ def likeness_table(folders: Sequence[Path], embed: Embed | None = None) -> Table
     embed, real = embed or _dinov2(), {}
     for name, found in files.items():
         chosen = found[:: -(-len(found) // MOST_OF_CAMERA)]
-        images = (reduced(read_photograph(file).image, LARGEST_SIDE) for file in chosen)
-        predictions = (predict(image, "disc-cup") for image in images)
+        predictions = (predict(file, "disc-cup") for file in chosen)
         real[name] = _features(
             embed, (_views(each.image, each.fov, each.disc_cup) for each in predictions), name
         )

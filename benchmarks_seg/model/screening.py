@@ -16,15 +16,17 @@ from synth_fundus.files.field import is_whole_field
 
 SCREENING_NETWORK = Path(__file__).with_suffix(".onnx")
 MIN_RETINA_LOGIT = -1  # under 0, since to refuse a sick eye is worse than to read a cat
-DOUBTFUL_LOGIT, CLEAR_DISC = -3, 0.75  # down to this logit, a disc of this confidence settles it
-MIN_RIMLESS_LOGIT = 0.5  # a picture without a round rim is far less often a retina
+DOUBTFUL_LOGIT, CLEAR_DISC = -3, 0.7  # down to this logit, a disc of this confidence settles it
+MIN_UNUSUAL_LOGIT = 0.5  # a picture without a round rim, or without colour, is far less often a retina
+GREY_SPREAD = 3  # levels of 255 between the channels' means
 RIM_PX = 4  # at the network's scale
 
 
 def is_retina(image: np.ndarray, fov: np.ndarray) -> bool:
     logit = retina_logit(image, fov)
-    if not is_whole_field(fov):
-        return logit >= MIN_RIMLESS_LOGIT
+    is_grey = np.ptp(cv2.mean(image, fov.view(np.uint8))[:3]) < GREY_SPREAD
+    if is_grey or not is_whole_field(fov):
+        return logit >= MIN_UNUSUAL_LOGIT
     return logit >= MIN_RETINA_LOGIT or (
         logit >= DOUBTFUL_LOGIT and disc_confidence(image, fov) >= CLEAR_DISC
     )
