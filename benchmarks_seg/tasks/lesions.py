@@ -265,8 +265,8 @@ _ENDINGS = dict(zip(KINDS, ("ma", "he", "ex", "se"), strict=True))
 IDRID_LESIONS = PublicSet(
     key="idrid",
     title="IDRiD",
-    tuning=tuple(f"IDRiD_{number:02}" for number in range(1, 55)),
-    test=tuple(f"IDRiD_{number}" for number in range(55, 82)),
+    tuning=idrid.SEGMENTATION_TRAINING,
+    test=idrid.SEGMENTATION_TESTING,
     held_out=14,
     locate=ByPath({"image": "/{name}", **{kind: f"/{{name}}_{end}" for kind, end in _ENDINGS.items()}}),
     label_roles=("microaneurysm", "hard_exudate"),  # an eye without one of the others has no file for it

@@ -138,3 +138,10 @@ def noise(key: Real, x: Real, y: Real) -> Real:
     upper = lerp(_lattice(top_left), _lattice(top_right), s)
     lower = lerp(_lattice(bottom_left), _lattice(bottom_right), s)
     return lerp(upper, lower, t)
+
+
+@inline
+def turned_noise(key: Real, lattice: tuple[Real, Real], x: Real, y: Real) -> Real:
+    """On a lattice that lies askew. It is given as its features for each unit along x and along y."""
+    along, across = lattice
+    return noise(key, along * x + across * y, along * y - across * x)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, f32, length, rough_exp
-from ..kernels.streams import noise
+from ..kernels.streams import noise, turned_noise
 from ..scene.colour import BLUE, GREEN, RED
 from ..scene.fibres import fibre_bearing
 from ..scene.keys import TissueNoise
@@ -33,10 +33,9 @@ TEXTURE, MAP_X, MAP_Y = range(
 def _add_grain(
     key: int, size: Real, strength: Real, xs: np.ndarray, ys: np.ndarray, texture: np.ndarray
 ) -> None:
-    along, across = f32(LATTICE_COS / size), f32(LATTICE_SIN / size)
+    lattice = f32(LATTICE_COS / size), f32(LATTICE_SIN / size)
     for column in range(len(texture)):
-        x, y = xs[column], ys[column]
-        texture[column] += strength * noise(key, along * x + across * y, along * y - across * x)
+        texture[column] += strength * turned_noise(key, lattice, xs[column], ys[column])
 
 
 @inline

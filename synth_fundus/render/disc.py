@@ -11,7 +11,7 @@ import numpy as np
 
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, bump, clamp01, exp, f32, lerp, smoothstep, soft_edge, unit
-from ..kernels.streams import noise
+from ..kernels.streams import noise, turned_noise
 from ..scene.colour import BLUE, GREEN, RED
 from ..scene.disc_shape import in_disc_radii
 from ..scene.keys import DiscNoise
@@ -70,9 +70,8 @@ class _Place(NamedTuple):
 
 
 @inline
-def _turned_noise(key: int, features: Real, u: Real, v: Real) -> Real:
-    cos, sin = features * f32(LATTICE_COS), features * f32(LATTICE_SIN)
-    return noise(key, cos * u + sin * v, cos * v - sin * u)
+def _texture(key: int, features: Real, u: Real, v: Real) -> Real:
+    return turned_noise(key, (features * f32(LATTICE_COS), features * f32(LATTICE_SIN)), u, v)
 
 
 @inline
@@ -86,10 +85,10 @@ def _place(disc: Disc, look: DiscLook, x: Real, y: Real) -> _Place:
         cup_outline,
         f32(0.5) - f32(0.5) * out_u,
         clamp01(f32(0.5) + out_u * f32(look.crescent_x) + out_v * f32(look.crescent_y)),
-        _turned_noise(disc.key + DiscNoise.BLOTCHES, BLOTCHES_PER_RADIUS, u, v),
-        _turned_noise(disc.key + DiscNoise.SPECKLES, SPECKLES_PER_RADIUS, u, v),
+        _texture(disc.key + DiscNoise.BLOTCHES, BLOTCHES_PER_RADIUS, u, v),
+        _texture(disc.key + DiscNoise.SPECKLES, SPECKLES_PER_RADIUS, u, v),
         noise(disc.key + DiscNoise.FIBRES, FIBRES_PER_RADIAN * out_u, FIBRES_PER_RADIAN * out_v),
-        _turned_noise(disc.key + DiscNoise.ZONE, ZONE_RAGS_PER_RADIUS, u, v),
+        _texture(disc.key + DiscNoise.ZONE, ZONE_RAGS_PER_RADIUS, u, v),
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..kernels.compiled import inline, kernel
 from ..kernels.numerics import Real, bump, f32, length, lerp, smoothstep
-from ..kernels.streams import noise
+from ..kernels.streams import noise, turned_noise
 from ..scene.colour import BLUE, GREEN, RED
 from ..scene.fibres import fibre_bearing
 from ..scene.keys import TissueNoise
@@ -47,12 +47,6 @@ STREAKS_PER_RADIAN, FIBRE_STREAKS, FIBRE_PATCHES = f32(9), f32(0.35), f32(0.3)
 
 
 @inline
-def _noise(key: int, lattice: tuple[Real, Real], x: Real, y: Real) -> Real:
-    along, across = lattice
-    return noise(key, along * x + across * y, along * y - across * x)
-
-
-@inline
 def _fibre_thickness(key: int, disc: Disc, x: Real, y: Real) -> Real:
     """Thickest in the two arcuate bundles beside the disc; absent at the fovea."""
     bearing_x, bearing_y = fibre_bearing(f32(disc.x), x, y)
@@ -73,8 +67,8 @@ def _macula(tissue: Tissue, from_fovea: Real, from_fovea_mm: Real) -> Real:
 
 @inline
 def _blotches(key: int, x: Real, y: Real) -> Real:
-    value = _noise(key + TissueNoise.COARSE_BLOTCHES, COARSE_BLOTCHES, x, y)
-    value += FINE_BLOTCH_SHARE * _noise(key + TissueNoise.FINE_BLOTCHES, FINE_BLOTCHES, x, y)
+    value = turned_noise(key + TissueNoise.COARSE_BLOTCHES, COARSE_BLOTCHES, x, y)
+    value += FINE_BLOTCH_SHARE * turned_noise(key + TissueNoise.FINE_BLOTCHES, FINE_BLOTCHES, x, y)
     return value - BLOTCH_SKEW * value * value
 
 
@@ -104,10 +98,10 @@ def paint_tissue(
         for column in range(grid.width):
             x, y = to_retina(grid, column, row)
             off_disc = smoothstep((disc_distance(disc, x, y) - DISC_CUTOFF) * DISC_CUTOFF_STEEPNESS)
-            broad = _noise(key + TissueNoise.BROAD_PIGMENT, BROAD, x, y)
-            patchy = _noise(key + TissueNoise.PATCHY_PIGMENT, PATCHY, x, y)
-            mottle = _noise(key + TissueNoise.COARSE_MOTTLE, COARSE_MOTTLE, x, y)
-            mottle += _noise(key + TissueNoise.FINE_MOTTLE, FINE_MOTTLE, x, y)
+            broad = turned_noise(key + TissueNoise.BROAD_PIGMENT, BROAD, x, y)
+            patchy = turned_noise(key + TissueNoise.PATCHY_PIGMENT, PATCHY, x, y)
+            mottle = turned_noise(key + TissueNoise.COARSE_MOTTLE, COARSE_MOTTLE, x, y)
+            mottle += turned_noise(key + TissueNoise.FINE_MOTTLE, FINE_MOTTLE, x, y)
             from_fovea_mm = length(x * MACULA_HEIGHT_OVER_WIDTH, y) * (f32(1) + MACULA_UNEVENNESS * patchy)
             from_fovea = from_fovea_mm * f32(1 / tissue.macula_radius)
             fibres = _fibre_thickness(key, disc, x, y) * (f32(1) + FIBRE_PATCHES * patchy)

@@ -32,7 +32,7 @@ PIXEL_HALF_WIDTH = 0.5
 # Fitted to the tuning images.
 CHORD_MARGIN_PX = f32(0.2)  # the chord reaches zero this far beyond the last pixel that a vessel touches
 REFLEX_BLUR_PX = f32(0.25)
-WALL_RADII, WALL_SOFTNESS = f32(1.0), f32(0.7)  # an artery with its wall, and that edge, in its radii
+WALL_SOFTNESS = f32(0.7)  # the edge over which an artery's wall hides a vein, in its radii
 SCATTER_HALVED_AT = 3.0  # a vessel whose radius is so many times the scatter gets half of it
 
 
@@ -147,7 +147,7 @@ def _paint_stroke(stroke: np.ndarray, section: Section, planes: np.ndarray) -> N
 def _clear_beneath(stroke: np.ndarray, planes: np.ndarray) -> None:
     """An artery and its wall hide the vein that passes under them. A ceiling leaves no seams, either."""
     height, width = planes.shape[1:]
-    line, radius, on_top = stroke_line(stroke), stroke[1, RADIUS] * WALL_RADII, stroke[1, ON_TOP]
+    line, radius, on_top = stroke_line(stroke), stroke[1, RADIUS], stroke[1, ON_TOP]
     edge = f32(2 * PIXEL_HALF_WIDTH) + WALL_SOFTNESS * radius
     top, bottom, left, right = stroke_box(stroke, edge, height, width)
     left, right = in_whole_vectors(left, right, width)
