@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 RECIPES := $(basename $(notdir $(wildcard builders/*.toml)))
 
-.PHONY: demo test speed api cards install
+.PHONY: demo test speed api scores pictures cards install
 
 demo: .venv/.core
 	$(BIN)/synth-fundus generate demo/data --count 100
@@ -22,6 +22,13 @@ speed: .venv/.core
 
 api: install
 	$(BIN)/python docs/write_api.py
+
+# RUNS names the folders of any finished runs and studies to take new scores from.
+scores: install
+	$(BIN)/python docs/write_scores.py $(RUNS)
+
+pictures: install
+	$(BIN)/python docs/draw_pictures.py
 
 # From scratch each time, so that no card describes pixels of an earlier generator. Takes 6 GB in dist/.
 cards: .venv/.core

@@ -1,12 +1,18 @@
 import inspect
+import json
 import re
 import runpy
+import shlex
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
+import onnx
 import pytest
 
+from benchmarks_seg.formats import METADATA_KEY
+from benchmarks_seg.model.weights import SHIPPED, shipped
+from benchmarks_seg.tasks import TASKS
 from synth_fundus import Config, Lesion
 from synth_fundus.settings.config import RANGED_SETTINGS, SETTINGS
 
@@ -21,6 +27,41 @@ def test_examples_run(page, python, tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text(), re.DOTALL)
     assert blocks
     python("-c", "\n".join(blocks), HF_DATASETS_CACHE=str(tmp_path))
+
+
+def test_the_readme_runs_in_order_outside_the_checkout(python, tmp_path):
+    tour = (ROOT / "README.md").read_text().partition("## What you can do")[2]
+    script = ["import subprocess, sys"]
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", tour, re.DOTALL):
+        if language == "sh":
+            arguments = shlex.split(code.replace("synth-fundus", "python -m synth_fundus"))[1:]
+            code = f"subprocess.run([sys.executable, *{arguments}], check=True)"
+        script.append(code)
+    script.append("assert grade == 2 and len(boxes) and images.shape == (32, 3, 128, 128)")
+    script.append("assert (image == next(iter(rows))['image']).all()")
+    python("-c", "\n".join(script), HF_DATASETS_CACHE=str(tmp_path))
+    assert (tmp_path / "found/overlay/image.jpg").exists()
+
+
+def test_the_readme_quotes_the_speed_page():
+    lines = [line.strip("| ").split(" | ") for line in (ROOT / "docs/speed.md").read_text().splitlines()]
+    header = next(cells for cells in lines if cells[:2] == ["preset", "size"])
+    row = dict(
+        zip(header, next(cells for cells in lines if cells[:2] == ["`realistic`", "584×565"]), strict=True)
+    )
+    time, ratio = row["image and vessels"].removesuffix("×").split(", ")
+    readme = (ROOT / "README.md").read_text()
+    assert f"its vessel labels takes {time}, which is {ratio} times" in readme
+    assert f"With every label, it takes {row['every field'].split(', ')[0]}." in readme
+
+
+def test_the_model_card_describes_the_shipped_networks():
+    card = (SHIPPED / "README.md").read_text()
+    for task in TASKS:
+        metadata = onnx.load(shipped(task)).metadata_props
+        record = json.loads(next(each.value for each in metadata if each.key == METADATA_KEY))
+        ending = f"{record['recipe']['field_px']:,} px | {record['synthetic_data']['generator_version']} |"
+        assert re.search(rf"^\| `{task}.onnx` .* {re.escape(ending)}$", card, re.MULTILINE), task
 
 
 def test_the_settings_page_is_current():

@@ -14,7 +14,7 @@ Scores = dict[str, Any]
 RANKING_KEYS = ("auc", "ap")
 NO_FIGURE = "–"
 INTERVAL = "{difference:+.4f} ({low:+.4f} to {high:+.4f})"
-BEFORE = "before fine-tuning"
+BEFORE, OBSERVER = "before fine-tuning", "second observer"
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,9 @@ def run_tables(results: dict[str, Any]) -> list[Table]:
     published = {public.key: public.published for public in task.sets}
     for key, record in results["sets"].items():
         rows = {BEFORE: [results["before"][key]]} if "before" in results else {}
-        rows |= _seeds_by_experiment(results, key)
+        rows |= seeds_by_experiment(results, key)
         if key in results["observers"]:
-            rows["second observer"] = [results["observers"][key]]
+            rows[OBSERVER] = [results["observers"][key]]
         if record["standard"]:
             rows |= {name: [dict(scores)] for name, scores in published[key].items()}
         first, *others = score_tables(task, record["title"], rows)
@@ -98,7 +98,7 @@ def method(results: dict[str, Any]) -> list[str]:
     return sentences
 
 
-def _seeds_by_experiment(results: dict[str, Any], key: str) -> dict[str, list[Scores]]:
+def seeds_by_experiment(results: dict[str, Any], key: str) -> dict[str, list[Scores]]:
     start = results["settings"].get("start")
     earlier = ("synthetic, then " if start["synthetic_only"] else "fine-tuned, ") if start else ""
     return {
@@ -109,12 +109,17 @@ def _seeds_by_experiment(results: dict[str, Any], key: str) -> dict[str, list[Sc
 
 def _cells(seeds: Sequence[Scores], columns: Mapping[str, str], hidden: Sequence[str]) -> list[str]:
     shown = seeds[0].keys() - set(hidden)
-    return [_figure([seed[key] for seed in seeds], key) if key in shown else NO_FIGURE for key in columns]
+    return [_over_seeds(seeds, key) if key in shown else NO_FIGURE for key in columns]
 
 
-def _figure(values: Sequence[float], key: str) -> str:
+def _over_seeds(seeds: Sequence[Scores], key: str) -> str:
+    values = [seed[key] for seed in seeds]
+    return figure(key, mean(values), stdev(values) if len(values) > 1 else None)
+
+
+def figure(key: str, value: float, deviation: float | None) -> str:
     places = 1 if key.endswith("_px") else 4
-    return f"{mean(values):.{places}f}" + (f" ±{stdev(values):.{places}f}" if len(values) > 1 else "")
+    return f"{value:.{places}f}" + ("" if deviation is None else f" ±{deviation:.{places}f}")
 
 
 def _difference_table(results: dict[str, Any]) -> Table:

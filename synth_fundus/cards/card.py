@@ -15,7 +15,7 @@ from huggingface_hub import DatasetCardData
 from ..files.markdown import Markup, plain, table
 from ..labels.table import FIELDS
 from ..settings.config import Config
-from .figures import FIGURES
+from .scores import card_rows, read_rows
 from .statistics import class_table, colour_table, findings_table, instance_table, trait_table
 
 Shards = dict[str, dict[str, Any]]  # entries of the manifest, by path
@@ -107,15 +107,19 @@ def _front_matter(recipe: dict[str, Any], splits: dict[str, Shards], schema: pa.
 
 
 def _benchmark(recipe: dict[str, Any]) -> str:
-    preset = recipe["preset"]
-    figures = FIGURES.get((recipe["generator_version"], preset))
-    if not figures or Config.from_preset(preset, **recipe["settings"]) != Config.from_preset(preset):
-        return "None has been measured for this generator version with these settings."
-    rows = [(name, f"{auc:.3f}", f"{dice:.3f}") for name, (auc, dice) in figures.scores.items()]
+    rows = card_rows(read_rows(), recipe["generator_version"])
+    if not rows or recipe["preset"] != "realistic" or Config.from_preset(**recipe["settings"]) != Config():
+        return "No score has been measured for this generator version with these settings."
+    steps, seeds = rows[0].steps, rows[0].seeds
+    lines = [(row.set, f"{row.scores['auc']:.3f}", f"{row.scores['dice']:.3f}") for row in rows]
     return (
-        "Vessel segmentation of real photographs, after training only on samples of this generator version "
-        f"and preset, though not on these very files. {figures.protocol}\n\n"
-        + table(("real test set", "AUC", "Dice"), rows)
+        "These scores show how well a network finds the vessels in real photographs when it was trained on "
+        "synthetic ones alone. It was trained on the same generator version and preset as this release, with "
+        '`label_style="traced"`, but not on these very files. '
+        f"The network is a small Res-U-Net, trained for {steps:,} steps by `python -m benchmarks_seg run`. "
+        "The scores pool all pixels inside the field of view, and are "
+        + ("from one seed." if seeds == 1 else f"means over {seeds} seeds.")
+        + f"\n\n{table(('real test set', 'AUC', 'Dice'), lines)}"
     )
 
 

@@ -10,8 +10,8 @@ from PIL import Image
 from synth_fundus import GENERATOR_VERSION, generate
 from synth_fundus.builders.arrow import features, schema
 from synth_fundus.builders.release.recipe import Recipe
-from synth_fundus.cards import figures
 from synth_fundus.cards.card import card_text
+from synth_fundus.cards.scores import Row
 
 MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
 
@@ -53,15 +53,26 @@ def test_statistics_and_gallery_are_those_of_the_samples(out):
 
 
 def test_figures_appear_only_for_what_was_measured(card, monkeypatch):
-    measured = figures.Figures("One seed.", {"DRIVE": (0.9123, 0.7654)})
-    monkeypatch.setattr("synth_fundus.cards.card.FIGURES", {(GENERATOR_VERSION, "realistic"): measured})
+    def measured_with(generator):
+        keys = {"task": "vessels", "set": "DRIVE", "images": 20, "name": "synthetic", "seeds": 1}
+        rows = [Row(**keys, generator=generator, scores={"auc": 0.9123, "dice": 0.7654})]
+        monkeypatch.setattr("synth_fundus.cards.card.read_rows", lambda: rows)
+
+    measured_with(GENERATOR_VERSION)
     row = "| DRIVE | 0.912 | 0.765 |"
     assert row in card(settings={})
     assert row in card(settings={"size": [584, 565]})
     assert row not in card(settings={"haze": 0})
     assert row not in card(settings={}, preset="drive")
-    monkeypatch.setattr("synth_fundus.cards.card.FIGURES", {(GENERATOR_VERSION - 1, "realistic"): measured})
+    measured_with(GENERATOR_VERSION - 1)
     assert row not in card(settings={})
+
+
+def test_a_release_of_generator_2_keeps_its_scores(built):
+    manifest = json.loads((built / "out/manifest.json").read_text())
+    manifest["recipe"] |= {"generator_version": 2, "settings": {}}
+    assert "means over 3 seeds.\n\n| real test set" in (text := card_text(manifest, schema("realistic")))
+    assert "| DRIVE | 0.979 | 0.808 |" in text
 
 
 def test_a_users_words_are_escaped_in_the_card(card):
