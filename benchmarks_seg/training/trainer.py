@@ -19,6 +19,7 @@ from benchmarks_seg.training.batches import LANES, Batches
 from benchmarks_seg.training.optimizer import Optimizer
 from synth_fundus.files.errors import InputError
 
+READ_LOSSES_EVERY = 50  # steps; reading one waits for the device, which then idles until the next step
 SAVE_EVERY_S = 15
 QUICKLY_SAVED_WEIGHTS = 3e6  # a larger network is saved less often, in proportion
 
@@ -49,6 +50,7 @@ def train(
     bar = tqdm(loader, path.stem, recipe.steps, initial=steps.start, unit="step", disable=None)
     size = sum(weight.numel() for weight in network.parameters())
     save_every_s = SAVE_EVERY_S * max(1, size / QUICKLY_SAVED_WEIGHTS)
+    unread: list[Tensor] = []
     saved_at = asked_at = time.perf_counter()
     for step, batch in enumerate(bar, steps.start):
         progress.seconds_waiting_for_data += time.perf_counter() - asked_at
@@ -56,17 +58,26 @@ def train(
         images, targets, weights = (tensor.to(device, non_blocking=True) for tensor in batch)
         loss = _loss(logits_of(network, images, bfloat16), targets, weights, recipe.dice_weight)
         optimizer.descend(loss, step)
-        progress.losses.append(round(loss.item(), 4))
-        if not math.isfinite(progress.losses[-1]):
-            raise InputError(f"{path.stem} diverged at step {step}; choose another --network")
-        progress.seconds += time.perf_counter() - asked_at
+        unread.append(loss.detach())
         finished = step == steps[-1]
-        if finished or time.perf_counter() - saved_at > save_every_s:
+        saving = finished or time.perf_counter() - saved_at > save_every_s
+        if saving or len(unread) == READ_LOSSES_EVERY:
+            _read_losses(unread, progress, path.stem)
+        progress.seconds += time.perf_counter() - asked_at
+        if saving:
             state = {} if finished else optimizer.state()
             Checkpoint(experiment.network, recipe, progress, network.state_dict(), state).save(path)
             saved_at = time.perf_counter()
         asked_at = time.perf_counter()
     return network, progress
+
+
+def _read_losses(unread: list[Tensor], progress: Progress, name: str) -> None:
+    for loss in torch.stack(unread).tolist():
+        if not math.isfinite(loss):
+            raise InputError(f"{name} diverged at step {len(progress.losses)}; choose another --network")
+        progress.losses.append(round(loss, 4))
+    unread.clear()
 
 
 def _loss(logits: Tensor, targets: Tensor, weights: Tensor, dice_weight: float) -> Tensor:

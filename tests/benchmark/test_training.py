@@ -126,6 +126,23 @@ def test_interrupted_training_ends_with_the_same_weights(
     torch.testing.assert_close(resumed.state_dict(), straight.state_dict(), rtol=0, atol=0)
 
 
+def test_losses_are_read_in_groups_and_a_diverged_network_is_not_saved(
+    case, small_batches, tmp_path, monkeypatch
+):
+    real = [VESSELS.lesson(case, RECIPE)]
+    batches = Batches(real, SyntheticCases(VESSELS.label_of), Experiment("real", 0), RECIPE)
+    losses = []
+    for every in (1, 3):
+        monkeypatch.setattr(trainer, "READ_LOSSES_EVERY", every)
+        losses.append(trainer.train(batches, tmp_path / str(every), CPU)[1].losses)
+    assert losses[0] == losses[1]
+    factors = iter([1, torch.nan, 1, 1])
+    monkeypatch.setattr(trainer, "_loss", lambda logits, *_: logits.mean() * next(factors))
+    with pytest.raises(InputError, match="diverged at step 1;"):
+        trainer.train(batches, tmp_path / "diverged", CPU)
+    assert not (tmp_path / "diverged").exists()
+
+
 def test_default_network_learns_to_find_vessels(case, small_batches, drawn, tmp_path):
     recipe = replace(RECIPE, steps=60)
     batches = Batches(
