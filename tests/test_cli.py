@@ -60,7 +60,7 @@ def test_an_interrupted_export_resumes(run, tmp_path, how):
             time.sleep(0.01)
         process.send_signal(how)
         assert "Traceback" not in process.stderr.read()
-    count = len(list((tmp_path / "out/image").iterdir())) + 20
+    count = max(int(path.stem) for path in (tmp_path / "out/image").glob("0*.png")) + 40
     assert not run(f"generate out --size 64 --count {count}")
     run(f"generate whole --size 64 --count {count}")
     assert contents(tmp_path / "out") == contents(tmp_path / "whole")

@@ -1,14 +1,16 @@
 import resource
 
 import datasets
+import imagecodecs
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 import torch
 from datasets.distributed import split_dataset_by_node
 from torch.utils.data import DataLoader, default_collate
 
 from synth_fundus import SettingError, generate
-from synth_fundus.builders import hugging_face
+from synth_fundus.builders import arrow, hugging_face
 from synth_fundus.labels.table import CLASSES, PICTURES
 from synth_fundus.settings.presets import PRESETS
 
@@ -96,6 +98,28 @@ def test_columns_select_and_the_rest_is_not_encoded(load, streaming, monkeypatch
     row = next(iter(rows))
     assert list(row) == rows.column_names == ["disc_xy", "disc_cup"]
     assert np.array_equal(row["disc_cup"], generate(size=64).disc_cup)
+
+
+@pytest.mark.parametrize("piled_up", [False, True])
+def test_streamed_pictures_are_pngs_like_the_stored_ones(load, monkeypatch, piled_up):
+    monkeypatch.setattr(arrow, "PILED_UP_BYTES", 0 if piled_up else 2**60)
+    stream, stored = (load(split="train", size=(67, 70), streaming=each) for each in (True, False))
+    assert stream.features == stored.features
+    row, files = next(iter(stream)), next(iter(stream.decode(False)))
+    assert (len(files["fov"]["bytes"]) < 67 * 70) == piled_up
+    for name in PICTURES:
+        assert (row[name], row[name].format) == (stored[0][name], "PNG")  # compares modes and palettes too
+        read = imagecodecs.png_decode(files[name]["bytes"])  # libpng checks the checksums
+        assert np.array_equal(read, row[name].convert("RGB"))
+
+
+def test_a_saved_stream_is_as_small_as_the_cache(load, tmp_path):
+    stream = load(split="train", streaming=True)
+    stream.to_parquet(tmp_path / "saved.parquet")
+    saved, stored = pq.read_table(tmp_path / "saved.parquet"), load(split="train").data
+    for name in PICTURES:
+        assert saved[name].to_pylist() == stored[name].to_pylist()
+    assert len(next(iter(stream.decode(False)))["image"]["bytes"]) > 64 * 64 * 3
 
 
 def test_processes_and_slices(load):

@@ -7,10 +7,14 @@ import datasets
 import pyarrow as pa
 from datasets import List, Value
 
+from ..files.encoding import encode_classes
 from ..labels.forms import Classes, Column, Form, Mask, Parameters, Photo, Point, Table, Values
 from ..labels.table import FIELDS, STORED
 from ..sample import Sample
 from ..settings.config import ranged_settings
+
+# Masks compress cheaply, so they do once rows pile up in memory, as in the buffer of a shuffled stream.
+PILED_UP_BYTES = 2**28
 
 _PLAIN = {
     int: Value("int64"),
@@ -64,6 +68,8 @@ def to_row(sample: Sample, compress: bool, columns: tuple[str, ...] = STORED) ->
 
 def _stored(form: Form, value: Any, compress: bool) -> Any:
     match form:
+        case Mask() if not compress and pa.total_allocated_bytes() < PILED_UP_BYTES:
+            return {"bytes": encode_classes(value, form.classes.values(), compress=False)}
         case Photo() | Mask():
             return {"bytes": form.encode(value, compress=compress)}
         case Table(columns):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypedDict
 
 from msgspec import Meta
 
-from ..files.claims import FolderInUseError, check_resumable, claim
+from ..files.claims import WORKERS_END_S, FolderInUseError, check_resumable, claim
 from ..files.formats import StoredFormat
 from ..files.whole import write_whole
 from ..generator import Source
@@ -51,7 +51,7 @@ def export(
         raise SettingError(f"format {format} has its own labels: leave --label out")
     identity = EXPORT.stamped(identity | source.identity())
     folder = nnunet_ids.place(out, lambda found: _resumes(found, identity)) if format == "nnunet" else out
-    with claim(folder, lambda: _check_is_ours(folder, identity), "export"):
+    with claim(folder, lambda: _check_is_ours(folder, identity), "export", WORKERS_END_S):
         if not (folder / MANIFEST).exists():
             write_whole(folder / MANIFEST, json.dumps(identity, indent=2).encode())
         if format == "webdataset":

@@ -1,19 +1,27 @@
 """Samples as loose files in a layout. Running the same export again adds what is missing, and no more."""
 
 import json
+import math
+from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 from ..files.claims import FolderInUseError
 from ..files.whole import write_whole
 from ..generator import Source
-from ..workers.threads import MAX_AHEAD, ordered_map
+from ..workers.processes import local_processes
+from ..workers.threads import MAX_WORKERS, map_ahead, most_begun, ordered_map
 from .layouts import Layout
+from .spreading import compile_kernels, processes_pay
 
 RECORDS = "metadata.jsonl"
+MAX_AHEAD = most_begun(MAX_WORKERS)  # samples that an export may have begun beyond its last record
+# A process takes a few samples at a time, since each task costs its parent time. Ctrl-C waits for them.
+BATCH_SAMPLES, BATCH_PIXELS = 12, 4_000_000
+FEWEST_TURNS = 8  # of each process, so that all finish at about the same time
 
 
 def fill_folder(layout: Layout, source: Source, folder: Path, count: int, workers: int) -> int:
@@ -23,23 +31,43 @@ def fill_folder(layout: Layout, source: Source, folder: Path, count: int, worker
     recorded = _keep_whole_records(folder / RECORDS, layout)
     unfinished, untidy = _survey(folder, layout, recorded, count)
     wanted = sorted({*unfinished, *untidy})
-
-    def write(index: int) -> dict[str, Any]:
-        sample, paths = source.sample(index), layout.paths(index)
-        _add_files({folder / path: file for path, file in zip(paths, layout.encode(sample), strict=True)})
-        return {"file_name": paths[0], **sample.record()}
-
     done = count - len(unfinished)
     with (
         layout.filling(folder),
         (folder / RECORDS).open("ab") as records,
-        closing(ordered_map(write, wanted, workers)) as written,  # no thread writes on after an interrupt
+        closing(_written(layout, source, folder, wanted, workers)) as batches,  # none writes on afterwards
+        tqdm(initial=done, total=done + len(wanted), unit="sample", delay=0.3) as progress,
     ):
-        for record in tqdm(written, initial=done, total=done + len(wanted), unit="sample", delay=0.3):
-            if recorded <= record["index"] < count:
-                records.write(json.dumps(record).encode() + b"\n")
-                records.flush()
+        for lines in batches:
+            records.writelines(line for index, line in lines.items() if recorded <= index < count)
+            records.flush()
+            progress.update(len(lines))
     return len(unfinished)
+
+
+def _written(
+    layout: Layout, source: Source, folder: Path, indices: list[int], workers: int
+) -> Generator[dict[int, bytes], None, None]:
+    write = partial(_write_samples, layout, source, folder)
+    if not processes_pay(len(indices), workers):
+        yield from ordered_map(write, ([index] for index in indices), workers)
+        return
+    compile_kernels(source)
+    fitting = min(BATCH_SAMPLES, BATCH_PIXELS // math.prod(source.config.size))
+    step = max(1, min(fitting, MAX_AHEAD // most_begun(workers), len(indices) // (FEWEST_TURNS * workers)))
+    batches = (indices[start : start + step] for start in range(0, len(indices), step))
+    with local_processes(min(workers, len(indices))) as pool:
+        yield from map_ahead(pool, write, batches, workers)
+
+
+def _write_samples(layout: Layout, source: Source, folder: Path, indices: list[int]) -> dict[int, bytes]:
+    """Returns their records."""
+    lines = {}
+    for index in indices:
+        sample, paths = source.sample(index), layout.paths(index)
+        _add_files({folder / path: file for path, file in zip(paths, layout.encode(sample), strict=True)})
+        lines[index] = json.dumps({"file_name": paths[0], **sample.record()}).encode() + b"\n"
+    return lines
 
 
 def _survey(folder: Path, layout: Layout, recorded: int, count: int) -> tuple[list[int], list[int]]:

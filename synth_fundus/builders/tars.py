@@ -4,9 +4,11 @@ import io
 import json
 import posixpath
 import tarfile
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import as_completed
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from tqdm import tqdm
@@ -14,7 +16,9 @@ from tqdm import tqdm
 from ..files.whole import whole_file
 from ..generator import Source
 from ..labels.table import FILE_NAMES
+from ..workers.processes import local_processes
 from ..workers.threads import ordered_map
+from .spreading import compile_kernels, processes_pay
 
 SHARD_PIXELS = 66_000_000  # 200 samples, or 90 MB, at the default size
 MAX_SHARD_SAMPLES = 1000
@@ -31,12 +35,40 @@ def fill_tars(source: Source, folder: Path, count: int, workers: int) -> int:
             wanted[path] = indices
     todo = list(chain(*wanted.values()))
     missing = sum(index < count for index in todo)
-    made = ordered_map(lambda index: _members(source, index), todo, workers)
     done = count - missing
-    with tqdm(initial=done, total=done + len(todo), unit="sample", delay=0.3) as progress:
-        for path, indices in wanted.items():
-            _add_samples(path, islice(made, len(indices)), progress)
+    with tqdm(initial=done, total=done + len(todo), unit="sample", delay=0.3, smoothing=0) as progress:
+        if len(wanted) > 1 and processes_pay(len(todo), workers):
+            _fill_in_processes(source, wanted, workers, progress)
+        else:
+            for path, indices in wanted.items():
+                _fill_shard(source, path, indices, workers, progress.update)
     return missing
+
+
+def _fill_in_processes(source: Source, wanted: dict[Path, list[int]], workers: int, progress: tqdm) -> None:
+    """A process for each shard. Those of the last round share the cores that are left over, on threads."""
+    compile_kernels(source)
+    last_round = len(wanted) % workers
+    threads = [1] * (len(wanted) - last_round) + [-(-workers // max(last_round, 1))] * last_round
+    with local_processes(min(workers, len(wanted))) as pool:
+        tasks = {
+            pool.submit(_fill_shard, source, path, indices, share): len(indices)
+            for (path, indices), share in zip(wanted.items(), threads, strict=True)
+        }
+        for task in as_completed(tasks):
+            task.result()
+            progress.update(tasks[task])
+
+
+def _fill_shard(
+    source: Source,
+    path: Path,
+    indices: list[int],
+    threads: int,
+    count_one: Callable[[], object] = lambda: None,
+) -> None:
+    with closing(ordered_map(partial(_members, source), indices, threads)) as samples:
+        _add_samples(path, samples, count_one)
 
 
 def _names(split: str, index: int) -> list[str]:
@@ -74,7 +106,7 @@ def _stored(path: Path) -> Iterator[tuple[tarfile.TarFile | None, dict[str, tarf
         yield tar, {posixpath.normpath(member.name): member for member in members if member.size}
 
 
-def _add_samples(path: Path, samples: Iterable[dict[str, bytes]], progress: tqdm) -> None:
+def _add_samples(path: Path, samples: Iterable[dict[str, bytes]], count_one: Callable[[], object]) -> None:
     """A member that is there may have been edited, so it stays. A sample's members stay together."""
     with whole_file(path) as file, tarfile.open(fileobj=file, mode="w") as new, _stored(path) as (old, kept):
         waiting = sorted(kept, key=_key)
@@ -93,6 +125,6 @@ def _add_samples(path: Path, samples: Iterable[dict[str, bytes]], progress: tqdm
                 add(waiting.pop(0))
             for name, content in members.items():
                 add(name, content)
-            progress.update()
+            count_one()
         for name in waiting:
             add(name)

@@ -9,6 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 LOCK = ".lock"
+WORKERS_END_S = 1  # the workers of a killed job may hold its lock for a moment
 
 
 class FolderInUseError(FileExistsError):

@@ -1,8 +1,8 @@
-"""Samples on all cores. Threads are enough: kernels and codecs release the interpreter's lock."""
+"""Tasks on threads, for work that is short, or spent in kernels and codecs that release Python's lock."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 import cv2
@@ -12,7 +12,6 @@ Result = TypeVar("Result")
 
 MAX_WORKERS = 256
 AHEAD_PER_WORKER = 2
-MAX_AHEAD = AHEAD_PER_WORKER * MAX_WORKERS + 1  # items begun beyond the last result that was taken
 
 
 def usable_cores() -> int:
@@ -28,10 +27,27 @@ def ordered_map(
         yield from map(function, items)
         return
     with ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[Result]] = deque()
+        yield from map_ahead(pool, function, items, workers)
+
+
+def most_begun(workers: int) -> int:
+    """How many items may be begun beyond the last result that was taken."""
+    return AHEAD_PER_WORKER * workers + 1
+
+
+def map_ahead(
+    pool: Executor, function: Callable[[Item], Result], items: Iterable[Item], workers: int
+) -> Generator[Result, None, None]:
+    """If it is stopped, it first lets the items that are begun finish."""
+    pending: deque[Future[Result]] = deque()
+    try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > AHEAD_PER_WORKER * workers:
-                yield pending.popleft().result()
+            if len(pending) == most_begun(workers):
+                yield pending[0].result()
+                pending.popleft()
         while pending:
-            yield pending.popleft().result()
+            yield pending[0].result()
+            pending.popleft()
+    finally:
+        wait([task for task in pending if not task.cancel()])

@@ -11,11 +11,12 @@ from tqdm import tqdm
 
 from ...cards.card import UNFINISHED_CARD
 from ...cards.licences import check_licence
-from ...files.claims import check_resumable, claim
+from ...files.claims import WORKERS_END_S, check_resumable, claim
 from ...files.whole import write_whole
 from ...version import GENERATOR_VERSION
 from ...workers.processes import dask_cluster, local_processes
 from ...workers.threads import ordered_map
+from ..spreading import compile_kernels
 from .documents import check_unedited, write_documents
 from .manifest import CARD, MANIFEST, UNFINISHED, Entry, Manifest, fault, read_manifest
 from .notes import read_note, write_note
@@ -23,12 +24,11 @@ from .recipe import CARD_KEYS, Recipe
 from .shards import Shard, check_worker, make_shard, plan_shards
 
 IDENTITY = "build"  # the note that says what is being built
-LOCK_WAIT_S = 1  # the workers of a killed build may hold its lock for a moment
 
 
 def build(recipe: Recipe, folder: Path, workers: int, scheduler: str | None = None) -> int:
     """Returns how many samples had to be made. The manifest is written last, and marks the end."""
-    with claim(folder, lambda: _check_can_build(folder, recipe), "build", LOCK_WAIT_S):
+    with claim(folder, lambda: _check_can_build(folder, recipe), "build", WORKERS_END_S):
         earlier, shards = _finished(folder), list(plan_shards(recipe))
         entries = _intact_shards(folder, shards, earlier, workers)
         if wanted := [shard for shard in shards if shard.path not in entries]:
@@ -90,6 +90,8 @@ def _make_shards(
     scratch, total = folder.resolve() / UNFINISHED, sum(recipe.splits.values())
     done = total - sum(len(shard.indices) for shard in shards)
     (folder / "data").mkdir(exist_ok=True)
+    if not scheduler:
+        compile_kernels(recipe.source(shards[0].split))
     with (
         dask_cluster(scheduler, partial(check_worker, recipe.generator_version, scratch))
         if scheduler
