@@ -10,7 +10,7 @@ from .process import Cost, Rows, measure
 from .release import measure_build
 
 # Size, the number of samples to make, and the number of them to read as a user's photographs.
-WORKLOADS = (((128, 128), 100, 4), ((584, 565), 100, 4), ((584, 565), 1000, 40), ((2336, 3504), 10, 4))
+WORKLOADS = (((128, 128), 50, 4), ((584, 565), 50, 4), ((584, 565), 500, 40), ((2336, 3504), 6, 4))
 PATCHES_PER_SAMPLE = 32
 
 
@@ -34,6 +34,13 @@ def _making(folder: Path, size: tuple[int, int], count: int) -> Iterator[tuple[s
         "`generate`",
         script("", f"(synth_fundus.generate(0, n, size={size}).pictures() for n in range({count}))"),
     )
+    shots = f"(synth_fundus.generate(0, n, size={size}, shot=shot) for shot in (0, 1))"
+    pairs = f"(synth_fundus.correspondence(*{shots}) for n in range({count // 2}))"
+    yield "as two shots of each eye, with `correspondence`", script("", pairs)
+    yield (
+        "`findings`",
+        script("", f"(synth_fundus.generate(0, n, size={size}).findings for n in range({count}))"),
+    )
     if find_spec("torchvision"):
         imports = "from synth_fundus.torch import *"
         yield "`SynthFundus`", script(imports, f"SynthFundus({count}, size={size})")
@@ -44,8 +51,10 @@ def _making(folder: Path, size: tuple[int, int], count: int) -> Iterator[tuple[s
     load = f"load_dataset('synth_fundus', size={size}, num_samples={{'train': {count}}}"
     yield "`load_dataset`, streamed", script(imports, f"{load}, split='train', streaming=True)")
     yield "`load_dataset`, into the cache", script(imports, f"{load}, cache_dir={str(folder / 'cache')!r})")
-    options = "--count", count, "--size", f"{size[0]}x{size[1]}"
+    options: tuple[object, ...] = "--count", count, "--size", f"{size[0]}x{size[1]}"
     yield "`synth-fundus generate`", measure("-m", "synth_fundus", "generate", folder / "export", *options)
+    options += "--format", "coco"
+    yield "with `--format coco`", measure("-m", "synth_fundus", "generate", folder / "coco", *options)
     yield "`build`", measure_build(folder, count, size)
     yield "`verify`", measure("-m", "synth_fundus", "verify", folder / "release")
 
