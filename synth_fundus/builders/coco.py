@@ -1,5 +1,6 @@
 """Lesions as COCO instances: a box and a run-length mask for each."""
 
+import codecs
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ..files.claims import FolderInUseError
@@ -19,6 +21,13 @@ from ..version import GENERATOR_VERSION
 ANNOTATIONS = "annotations.json"
 WRITTEN = ".annotations.sha256"  # of the last two that we wrote, to tell them from a user's edit
 IDS_PER_IMAGE = 2**16  # more than an eye has lesions, so that an annotation keeps its id as the export grows
+
+
+class _Part(msgspec.Struct):
+    """Its rows stay as text, since the joining is work that one process does alone."""
+
+    images: list[msgspec.Raw]
+    annotations: list[msgspec.Raw]
 
 
 class CocoLayout:
@@ -93,18 +102,14 @@ def _joined(parts: list[Path]) -> Iterator[str]:
     yield json.dumps(head).removesuffix("}")
     for key in ("images", "annotations"):
         yield f',\n"{key}": ['
-        rows = (row for part in parts for row in _read_part(part)[key])
-        yield from (
-            "," * (number > 0) + "\n" + json.dumps(row, separators=(",", ":"))
-            for number, row in enumerate(rows)
-        )
+        rows = (row for part in parts for row in getattr(_read_part(part), key))
+        yield from ("," * (number > 0) + "\n" + str(row, "utf-8") for number, row in enumerate(rows))
         yield "]"
     yield "}\n"
 
 
-def _read_part(path: Path) -> dict[str, list[Any]]:
+def _read_part(path: Path) -> _Part:
     try:
-        part = json.loads(path.read_bytes())
-        return {key: list(part[key]) for key in ("images", "annotations")}
-    except (KeyError, TypeError, ValueError):
+        return msgspec.json.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8), type=_Part)
+    except msgspec.DecodeError:
         raise FolderInUseError(f"{path} is damaged: delete it, and run the same command") from None

@@ -36,7 +36,8 @@ def correspondence(first: Any, second: Any) -> np.ndarray:
                 "change only shot or the camera's settings between them"
             )
     xy = np.empty((*first_fov.shape, 2), np.float32)
-    _fill(_view(first_fov, first_about), first_fov, _view(second_fov, second_about), second_fov, xy)
+    first_view, second_view = _view(first_fov, first_about), _view(second_fov, second_about)
+    _fill(first_view, first_fov, second_view, second_fov, np.empty((2, first_view.width)), xy)
     return xy
 
 
@@ -60,11 +61,16 @@ def _view(fov: np.ndarray, about: Mapping[str, Any]) -> View:
 
 
 @kernel
-def _fill(first: View, first_fov: np.ndarray, second: View, second_fov: np.ndarray, xy: np.ndarray) -> None:
+def _fill(
+    first: View, first_fov: np.ndarray, second: View, second_fov: np.ndarray, work: np.ndarray, xy: np.ndarray
+) -> None:
+    xs, ys = work[0], work[1]
     for row in range(first.height):
-        for column in range(first.width):
+        for column in range(first.width):  # apart from the look-ups below, so that it vectorises
             x, y = to_retina(first, column, row)
-            x, y = to_pixel(second, x, y)
+            xs[column], ys[column] = to_pixel(second, x, y)
+        for column in range(first.width):
+            x, y = xs[column], ys[column]
             in_frame = -0.5 <= x < second.width - 0.5 and -0.5 <= y < second.height - 0.5
             seen = first_fov[row, column] and in_frame and second_fov[int(y + 0.5), int(x + 0.5)]
             xy[row, column, 0], xy[row, column, 1] = (x, y) if seen else (np.nan, np.nan)
