@@ -77,6 +77,7 @@ def test_a_worker_that_dies_is_named_and_loses_nothing(run, tmp_path, monkeypatc
     line = f"--size 64 --count {COUNT} --format {format} --workers"
     in_workers(lambda index: index == 20 and os._exit(1))
     assert "a worker died" in run(f"generate out {line} 2")
+    assert not list(tmp_path.rglob("*.tar.unfinished"))
     assert not run(f"generate out {line} 1")
     assert not run(f"generate whole {line} 1")
     assert contents(tmp_path / "out") == contents(tmp_path / "whole")

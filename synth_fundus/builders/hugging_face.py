@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import datasets
 import pyarrow as pa
 from datasets.exceptions import DatasetGenerationError
+from datasets.filesystems import is_remote_filesystem
 from datasets.fingerprint import Hasher
 
 from ..generator import Source
@@ -127,7 +128,7 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
         daemon, and leaves its workers running when it is killed.
         """
         count = sum(map(len, gen_kwargs["shards"]))
-        if not processes_pay(count, self._workers):
+        if is_remote_filesystem(self._fs) or not processes_pay(count, self._workers):
             yield from super()._prepare_split_single(gen_kwargs, fpath, job_id=job_id, **options)
             return
         compile_kernels(self._source, self._columns)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..files.whole import whole_file
+from ..files.whole import unfinished_name, whole_file
 from ..generator import Source
 from ..labels.table import FILE_NAMES
 from ..workers.processes import local_processes
@@ -37,11 +37,15 @@ def fill_tars(source: Source, folder: Path, count: int, workers: int) -> int:
     missing = sum(index < count for index in todo)
     done = count - missing
     with tqdm(initial=done, total=done + len(todo), unit="sample", delay=0.3, smoothing=0) as progress:
-        if len(wanted) > 1 and processes_pay(len(todo), workers):
-            _fill_in_processes(source, wanted, workers, progress)
-        else:
-            for path, indices in wanted.items():
-                _fill_shard(source, path, indices, workers, progress.update)
+        try:
+            if len(wanted) > 1 and processes_pay(len(todo), workers):
+                _fill_in_processes(source, wanted, workers, progress)
+            else:
+                for path, indices in wanted.items():
+                    _fill_shard(source, path, indices, workers, progress.update)
+        finally:
+            for path in wanted:  # an interrupt leaves one for each worker
+                unfinished_name(path).unlink(missing_ok=True)
     return missing
 
 

@@ -18,11 +18,15 @@ def shortened(name: str) -> str:
     return f"{encoded[: LONGEST_NAME_BYTES - 9].decode(errors='ignore')}-{zlib.crc32(encoded):08x}"
 
 
+def unfinished_name(path: Path) -> Path:
+    return path.with_name(f".{shortened(path.name)}{UNFINISHED_SUFFIX}")
+
+
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """After a kill at any moment, the file is either the old one or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{shortened(path.name)}{UNFINISHED_SUFFIX}")
+    unfinished = unfinished_name(path)
     try:
         with unfinished.open("wb") as file:
             yield file

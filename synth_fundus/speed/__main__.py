@@ -26,7 +26,10 @@ TABLES = {
 @click.command()
 @click.argument("tables", nargs=-1, type=click.Choice(list(TABLES)))
 def main(tables: tuple[str, ...]) -> None:
-    """Print tables of speed and memory in Markdown. All of them take eight minutes, and 2 GB in TMPDIR."""
+    """Print tables of speed and memory in Markdown.
+
+    All of them take about eight minutes. TMPDIR needs 2 GB, or 0.3 GB for each core if that is more.
+    """
     measure("-c", "import synth_fundus as s; [s.generate(0, n, size=64) for n in range(20)]")  # compiles
     for name, make in TABLES.items():
         if name in tables or not tables:

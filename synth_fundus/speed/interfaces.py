@@ -10,7 +10,7 @@ from .process import Cost, Rows, measure
 from .release import measure_build
 
 # Size, the number of samples to make, and the number of them to read as a user's photographs.
-WORKLOADS = (((128, 128), 50, 4), ((584, 565), 50, 4), ((584, 565), 500, 40), ((2336, 3504), 6, 4))
+WORKLOADS = (((128, 128), 30, 3), ((584, 565), 30, 3), ((584, 565), 300, 30), ((2336, 3504), 4, 4))
 PATCHES_PER_SAMPLE = 32
 
 

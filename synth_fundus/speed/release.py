@@ -17,7 +17,7 @@ def measure_build(folder: Path, count: int, size: tuple[int, int], *options: obj
 
 def release_table() -> Rows:
     yield "samples", "workers", "a second", "peak memory of a process"
-    for count, workers in ((400, 1), (400, 2), (4000, 2)):
+    for count, workers in ((200, 1), (200, 2), (2000, 2)):
         with tempfile.TemporaryDirectory() as folder:
             cost = measure_build(Path(folder), count, (584, 565), "--workers", workers)
         yield f"{count:,}", str(workers), f"{count / cost.seconds:.1f}", f"{cost.megabytes} MB"

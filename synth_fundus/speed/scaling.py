@@ -38,7 +38,7 @@ def scaling_table() -> Rows:
     }
     for name, job in (jobs | {"`load_dataset`, into the cache": _fill_cache}).items():
         _time(job, 4, 1)  # imports, and loads the kernels
-        one, many = (_time(job, SAMPLES_PER_WORKER * workers, workers) for workers in (1, cores))
+        one, many = _time(job, SAMPLES_PER_WORKER // 2, 1), _time(job, SAMPLES_PER_WORKER * cores, cores)
         yield (
             name,
             f"{one.per_second:.0f}",

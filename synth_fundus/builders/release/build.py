@@ -90,7 +90,7 @@ def _make_shards(
     scratch, total = folder.resolve() / UNFINISHED, sum(recipe.splits.values())
     done = total - sum(len(shard.indices) for shard in shards)
     (folder / "data").mkdir(exist_ok=True)
-    if not scheduler:
+    if not scheduler and min(workers, len(shards)) > 1:
         compile_kernels(recipe.source(shards[0].split))
     with (
         dask_cluster(scheduler, partial(check_worker, recipe.generator_version, scratch))
