@@ -13,7 +13,7 @@ DIGEST_SCRIPT = Path(__file__).with_name("digest.py")
 GOLDEN = {
     3: {
         "paper": "89db034ba74c655d636bcc34de3e2b965d064eca4932c2fad5da5e3baf3d6130",
-        "others": "c7c8b047b7a445e212e8e871f7f4bbdd693b467603f15f9a7fba9b8dd0b9b542",
+        "others": "94e731b15fc5f90cf1a6a162827f3dca4ed5953a4d428bf2399dfa0596562f66",
     }
 }
 

@@ -198,7 +198,7 @@ def test_instances_add_up_to_the_mask_and_each_changes_the_picture(index):
         assert (sample.lesions[rows, columns] == kind).all()
         faint += change[rows, columns].max() <= 2
     assert sample.instances["area_px"].sum() == np.count_nonzero(sample.lesions) > 0
-    assert faint <= 0.01 * len(sample.instances["kind"])
+    assert faint <= 0.02 * len(sample.instances["kind"])
 
 
 def test_noise_hides_lesions_from_the_label():

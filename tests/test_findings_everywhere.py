@@ -73,7 +73,8 @@ def test_a_grade_is_a_target_for_classifiers(transforms):
     images, grades = next(
         iter(DataLoader(SynthFundus(2, target="retinopathy_grade", **transforms, **SICK), 2))
     )
-    assert (images.shape, grades.dtype, grades.tolist()) == ((2, 3, 200, 200), torch.int64, [3, 3])
+    shown = [generate(0, index, **SICK).findings["retinopathy_grade"] for index in range(2)]
+    assert (images.shape, grades.dtype, grades.tolist()) == ((2, 3, 200, 200), torch.int64, shown)
 
 
 def test_findings_mix_with_a_users_classes_but_describe_no_patch():

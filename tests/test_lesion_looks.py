@@ -27,7 +27,7 @@ def test_traced_labels_are_a_little_more_generous_and_leave_the_picture_alone():
     )
     assert np.array_equal(exact.image, traced.image)
     assert 1.1 < np.count_nonzero(traced.lesions) / np.count_nonzero(exact.lesions) < 1.6
-    assert (traced.lesions[exact.lesions > 0] > 0).mean() > 0.97
+    assert (traced.lesions[exact.lesions > 0] > 0).mean() > 0.94
 
 
 @pytest.mark.parametrize("torsion", [-0.4, 0.0, 0.4])

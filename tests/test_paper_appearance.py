@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from synth_fundus import Config, SettingError, draw_camera, draw_eye, generate
+from synth_fundus.kernels.lane_access import lane_array
 from synth_fundus.labels import geometry, regions
 from synth_fundus.labels.vessels import vessels as vessel_mask
 from synth_fundus.paper.appearance import render
@@ -60,7 +61,7 @@ def test_perlin_noise_has_unit_gradients_at_its_zeros_and_a_quintic_fade(t, x, y
     ],
 )
 def test_equation_1(ours, stated):
-    view, row = view_of(draw_eye(preset="paper"), CAMERA), np.empty(H, np.float32)
+    view, row = view_of(draw_eye(preset="paper"), CAMERA), lane_array(CAMERA.size[1])
     texture_row(7, ours, view, 100, row)
     for column in range(0, H, 50):
         x, y = np.divide(to_retina(view, column, 100), WIDTH_MM)

@@ -7,7 +7,8 @@ import math
 
 import numpy as np
 
-from ..kernels.compiled import kernel
+from ..kernels.compiled import inline, kernel
+from ..kernels.lanes import keep_loops_small
 from ..kernels.numerics import direction, length
 from ..kernels.streams import Stream, jitter, subkey
 from ..scene.graph import ARTERY, VEIN
@@ -48,7 +49,7 @@ DISC_TWIG_FLOW = 8.0  # on average
 
 
 def grow_branches(forest: Forest, disc_x: float, density: float, stream: Stream) -> None:
-    path = np.empty((MAX_STEPS, 2))
+    path = np.empty((MAX_STEPS, 2), np.float32)
     _ring_disc(forest, path, disc_x, stream.key())
     _reach_periphery(forest, path, disc_x, stream.key())
     for spacing in SPACINGS_MM:
@@ -99,6 +100,7 @@ def _fill_gaps(forest: Forest, path: np.ndarray, disc_x: float, spacing: float, 
     columns = int(2 * REGION_HALF_WIDTH_MM / spacing) + 1
     rows = int(2 * REGION_HALF_HEIGHT_MM / spacing) + 1
     tries, slant = 2 * columns * rows, min(SLANT_PER_MM * spacing, MAX_SLANT)
+    keep_loops_small()
     for number in range(tries):
         place = (number * GRID_STRIDE) % tries
         kind, cell, own_key = ARTERY + place % 2, place // 2, subkey(key, place)
@@ -112,7 +114,7 @@ def _fill_gaps(forest: Forest, path: np.ndarray, disc_x: float, spacing: float, 
             join(forest, path, kind, disc_x, x, y, GAP_REACH * spacing, slant, own_key)
 
 
-@kernel
+@inline
 def _is_gap(forest: Forest, kind: int, x: float, y: float, gap: float) -> bool:
     """Far from vessels of this kind, and not right beside one of the other, so that the two interleave."""
     other = ARTERY + VEIN - kind

@@ -3,9 +3,11 @@
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import bump, exp, length, lerp, log, smoothstep
+from ..kernels.lane_access import gather, indices_from, scatter
+from ..kernels.lanes import LANES, as_f32, as_f64, where
+from ..kernels.numerics import Real, bump, exp, length, lerp, log, smoothstep
 from ..kernels.streams import noise
-from ..scene.graph import ARTERY, STEP_MM, VEIN, VesselGraph
+from ..scene.graph import ARTERY, STEP_MM, VEIN, VesselGraph, places
 from ..scene.keys import BeadingNoise
 
 # Flow goes as the calibre to this power at forks of the larger vessels; PMC6024667.
@@ -23,7 +25,7 @@ BEADED_LEVEL, BEADED_CONTRAST = 0.6, 2.0
 
 
 @inline
-def _radius(flow_share: float, root: float, tip: float, exponent: float) -> float:
+def _radius(flow_share: Real, root: Real, tip: Real, exponent: Real) -> Real:
     """Murray's law with a measured exponent, above the least calibre of a tip."""
     return lerp(tip, root, exp(log(flow_share) / exponent))
 
@@ -42,12 +44,16 @@ def set_radii(graph: VesselGraph, flow: np.ndarray, artery_radius: float, vein_r
             artery_flow = flow[node]
         else:
             vein_flow = flow[node]
-    for node in range(len(flow)):
-        if graph.kind[node] == ARTERY:
-            radius = _radius(flow[node] / artery_flow, artery_radius, ARTERY_TIP_RADIUS_MM, ARTERY_EXPONENT)
-        else:
-            radius = _radius(flow[node] / vein_flow, vein_radius, VEIN_TIP_RADIUS_MM, VEIN_EXPONENT)
-        graph.radius[node] = radius
+    for first in range(0, len(flow), LANES):
+        nodes = indices_from(first, len(flow))
+        is_artery = gather(graph.kind, nodes) == ARTERY
+        radius = _radius(
+            as_f32(gather(flow, nodes)) / where(is_artery, artery_flow, vein_flow),
+            where(is_artery, artery_radius, vein_radius),
+            where(is_artery, ARTERY_TIP_RADIUS_MM, VEIN_TIP_RADIUS_MM),
+            where(is_artery, ARTERY_EXPONENT, VEIN_EXPONENT),
+        )
+        scatter(graph.radius, nodes, radius)
 
 
 @kernel
@@ -61,7 +67,7 @@ def taper_tips(graph: VesselGraph, to_tip: np.ndarray) -> None:
 
 
 @inline
-def _bead(key: int, radius: float, x: float, y: float) -> float:
+def _bead(key: int, radius: Real, x: Real, y: Real) -> Real:
     """From -1 to 1: the larger veins swell and pinch, in stretches."""
     stretch = noise(key + BeadingNoise.STRETCHES, BEADED_STRETCHES_PER_MM * x, BEADED_STRETCHES_PER_MM * y)
     affected = smoothstep(BEADED_LEVEL + BEADED_CONTRAST * stretch) * smoothstep(radius / BEADED_RADIUS_MM)
@@ -71,9 +77,12 @@ def _bead(key: int, radius: float, x: float, y: float) -> float:
 @kernel
 def vary_calibres(graph: VesselGraph, beading: float, key: int) -> None:
     """Every vessel is a little uneven, and veins may be beaded."""
-    for node in range(len(graph.radius)):
-        x, y, tree = graph.xy[node, 0], graph.xy[node, 1], graph.kind[node] - ARTERY
-        uneven = noise(key + BeadingNoise.ARTERY_CALIBRE + tree, UNEVEN_PER_MM * x, UNEVEN_PER_MM * y)
-        graph.radius[node] *= 1 + UNEVEN_SHARE * uneven * (graph.parent[node] >= 0)
-        if beading and graph.kind[node] == VEIN:
-            graph.radius[node] *= 1 + beading * _bead(key, graph.radius[node], x, y)
+    for first in range(0, len(graph.radius), LANES):
+        nodes = indices_from(first, len(graph.radius))
+        (x, y), kind, radius = places(graph, nodes), gather(graph.kind, nodes), gather(graph.radius, nodes)
+        own_key = key + BeadingNoise.ARTERY_CALIBRE + kind - ARTERY
+        uneven = UNEVEN_SHARE * noise(own_key, UNEVEN_PER_MM * x, UNEVEN_PER_MM * y)
+        radius *= 1 + as_f64(where(gather(graph.parent, nodes) >= 0, uneven, 0))
+        if beading:
+            radius *= 1 + beading * as_f64(where(kind == VEIN, _bead(key, as_f32(radius), x, y), 0))
+        scatter(graph.radius, nodes, radius)

@@ -47,7 +47,7 @@ def _climb(graph: VesselGraph, disc: Disc, hollow: _Hollow) -> None:
     for node in range(len(graph.xy)):
         x, y = graph.xy[node, 0], graph.xy[node, 1]
         u, v = in_disc_radii(disc, x, y)
-        if length(u, v) < REACH:
+        if u * u + v * v < REACH * REACH:
             depth = soft_edge((WALL_MIDDLE - cup_distance(disc, u, v)) / hollow.wall)
             in_x, in_y = depth * (hollow.x - x), depth * (hollow.y - y)
             kinks = hollow.kinks_mm * max(depth, RIM_KINKS * bump(length(u, v) * KINKS_STEEPNESS))

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.compiled import kernel
-from ..kernels.numerics import norms, units
+from ..kernels.numerics import unit, units
 from ..kernels.streams import Stream
-from ..scene.fibres import towards_disc
+from ..scene.fibres import flow_to_disc
 from ..scene.graph import VesselGraph
 from ..scene.spots import Spots, spots
 
 Range = tuple[float, float]
 CAPILLARY_RADII_MM, LARGE_RADII_MM = (0.0, 0.014), (0.025, 1.0)
-POSTERIOR_POLE_MM = (1.5, 0)  # between fovea and disc
+POSTERIOR_POLE_MM = (1.5, 0.0)  # between fovea and disc
 # A grade's first signs lie between fovea and disc, so that every central field shows them.
 COMMON_GROUND_X_MM, COMMON_GROUND_Y_MM = (1.4, 3.3), (-2.0, 2.0)
 
@@ -57,8 +57,8 @@ class Course(NamedTuple):
 
 def cloud(stream: Stream, count: int, deviation: float | np.ndarray = 1.0) -> np.ndarray:
     """Points that thin out from the origin like a bell."""
-    a, b, c = stream.uniforms(6 * count, -1, 1).reshape(count, 3, 2).swapaxes(0, 1)
-    return (a + b + c) * np.reshape(deviation, (-1, 1))
+    draws = stream.uniforms(6 * count, -1, 1).reshape(count, 3, 2)
+    return ((draws[:, 0] + draws[:, 1] + draws[:, 2]).T * deviation).T
 
 
 def mostly_small(stream: Stream, count: int, least: float, most: float) -> np.ndarray:
@@ -93,11 +93,21 @@ def on_vessels(
     stream: Stream, graph: VesselGraph, count: int, radii: tuple[float, float], within: float
 ) -> np.ndarray:
     """Nodes of a calibre, no farther than `within` from the posterior pole."""
-    fitting = (
-        (graph.radius > radii[0]) & (graph.radius < radii[1]) & (norms(graph.xy - POSTERIOR_POLE_MM) < within)
-    )
-    nodes = np.flatnonzero(fitting & (graph.parent >= 0))
+    nodes = np.empty(len(graph.parent), np.intp)
+    nodes = nodes[: _find_fitting(graph.xy, graph.radius, graph.parent, radii, float(within), nodes)]
     return nodes[(stream.uniforms(count if len(nodes) else 0) * len(nodes)).astype(int)]
+
+
+@kernel
+def _find_fitting(
+    xy: np.ndarray, radius: np.ndarray, parent: np.ndarray, radii: Range, within: float, nodes: np.ndarray
+) -> int:
+    count = 0
+    for node in range(len(xy)):
+        x, y, nodes[count] = xy[node, 0] - POSTERIOR_POLE_MM[0], xy[node, 1] - POSTERIOR_POLE_MM[1], node
+        has_calibre = (radius[node] > radii[0]) & (radius[node] < radii[1])
+        count += has_calibre & (x * x + y * y < within * within) & (parent[node] >= 0)
+    return count
 
 
 def along_fibres(disc_x: float, xy: np.ndarray) -> np.ndarray:
@@ -109,4 +119,4 @@ def along_fibres(disc_x: float, xy: np.ndarray) -> np.ndarray:
 @kernel
 def _fill_along_fibres(disc_x: float, xy: np.ndarray, along: np.ndarray) -> None:
     for point in range(len(xy)):
-        along[point, 0], along[point, 1] = towards_disc(disc_x, xy[point, 0], xy[point, 1])
+        along[point, 0], along[point, 1] = unit(*flow_to_disc(disc_x, xy[point, 0], xy[point, 1]))

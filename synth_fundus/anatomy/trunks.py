@@ -14,7 +14,7 @@ from ..kernels.numerics import RADIANS_PER_DEGREE, direction, length, unit, wide
 from ..kernels.streams import Stream
 from ..scene.graph import ARTERY, STEP_MM, VEIN
 from ..scene.tissue import Disc
-from .forest import Forest, add_node
+from .forest import Forest, add_node, add_root
 
 Point = tuple[float, float]
 NodesByKind = dict[int, range]
@@ -99,7 +99,7 @@ def lay_trunks(forest: Forest, disc: Disc, stream: Stream) -> None:
     roots = {}
     for kind, lane in ((ARTERY, 1), (VEIN, -1)):
         x, y = entry_x + lane * stream.uniform(*ROOT_ASIDE_MM), entry_y + stream.play(ROOT_PLAY_MM)
-        roots[kind] = add_node(forest, kind, -1, x, y)
+        roots[kind] = add_root(forest, kind, x, y)
     for side in (-1, 1):  # the upper half, then the lower
         height = stream.uniform(*ARCADE_HEIGHT_MM)
         stems, arcades = _lay_arcades(forest, disc, roots, side, height, stream)
@@ -183,7 +183,7 @@ def _on_cup_wall(disc: Disc, bearing_deg: float, stream: Stream) -> Point:
 
 def _unforked(forest: Forest, nodes: Sequence[int], stream: Stream) -> int:
     """Any of them that has no branch yet, if there is one."""
-    free = [node for node in nodes if forest.children[node] == 1] or nodes
+    free = [node for node in nodes if forest.children.item(node) == 1] or nodes
     return free[stream.below(len(free))]
 
 
@@ -199,7 +199,7 @@ def _lay_macular_branches(forest: Forest, arcades: NodesByKind, side: int, strea
     for turn, (start_x, bearing) in enumerate(MACULAR_BRANCHES):
         arcade = arcades[kinds[turn % 2]]
         passed = forest.x[arcade.start : arcade.stop] < start_x + stream.play(MACULAR_PLAY_MM)
-        start, aim = arcade[int(np.argmax(passed))], side * (bearing + stream.play(MACULAR_PLAY_DEG))
+        start, aim = arcade[int(passed.argmax())], side * (bearing + stream.play(MACULAR_PLAY_DEG))
         _branch(forest, start, _to_fovea(forest, start, aim, stream), MACULAR_FLOW)
 
 
@@ -225,20 +225,24 @@ def _polar(distance: float, bearing_deg: float) -> Point:
 
 def _ray(forest: Forest, start: int, bearing_deg: float, distance: float, stream: Stream) -> list[Point]:
     steps = [_polar(share * distance, bearing_deg + stream.play(RAY_PLAY_DEG)) for share in RAY_WAYPOINTS]
-    return [(forest.x[start] + x, forest.y[start] + y) for x, y in steps]
+    start_x, start_y = forest.x.item(start), forest.y.item(start)
+    return [(start_x + x, start_y + y) for x, y in steps]
 
 
 def _to_fovea(forest: Forest, start: int, bearing_deg: float, stream: Stream) -> list[Point]:
     """Leave the arcade forwards, then curve in to point at the fovea."""
     near_x, near_y = _polar(stream.uniform(*MACULAR_APPROACH_MM), bearing_deg)
-    bend = (forest.x[start] + near_x) / 2 - stream.uniform(*MACULAR_BOW_MM), (forest.y[start] + near_y) / 2
+    bend = (
+        (forest.x.item(start) + near_x) / 2 - stream.uniform(*MACULAR_BOW_MM),
+        (forest.y.item(start) + near_y) / 2,
+    )
     end = _polar(stream.uniform(*MACULAR_END_MM), bearing_deg + stream.play(MACULAR_PLAY_DEG))
     return [bend, (near_x, near_y), end]
 
 
 def _lay(forest: Forest, node: int, waypoints: list[Point], outflow: float = 1.0) -> range:
     """Grow a vessel from a node; returns its nodes."""
-    first = int(forest.used[0])
+    first = forest.used.item(0)
     tip = _steer_through(forest, node, np.array(waypoints))
     forest.flow[tip] = outflow
     return range(first, tip + 1)

@@ -27,7 +27,7 @@ def draw_vessels(drawn: Mapping[str, float], disc: Disc, stream: Stream) -> tupl
     grow_branches(forest, disc.x, drawn["vessel_density"], stream.branch("branches"))
     count = forest.used[0]
     graph = VesselGraph(
-        xy=np.column_stack((forest.x[:count], forest.y[:count])),
+        xy=np.stack((forest.x[:count], forest.y[:count]), 1, dtype=float),
         parent=forest.parent[:count].copy(),
         radius=np.empty(count),
         kind=forest.kind[:count].copy(),

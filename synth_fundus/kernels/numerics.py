@@ -10,7 +10,7 @@ import numpy as np
 
 from .compiled import inline, kernel
 
-# float32 or float64, as the caller has it
+# float32 or float64, as the caller has it: one number, or the `Lanes` of `lanes.py`
 Real = Any
 f32 = np.float32
 RADIANS_PER_DEGREE = math.pi / 180

@@ -3,6 +3,8 @@
 import numpy as np
 
 from ..kernels.compiled import kernel
+from ..kernels.lane_access import lane_array, load, store
+from ..kernels.lanes import LANES, count_from, keep_loops_small, where
 from ..kernels.numerics import f32, lerp, smoothstep
 from ..kernels.streams import noise
 from ..render.photograph import Photograph, VesselRules
@@ -17,7 +19,6 @@ from ..render.strokes import (
     stroke_box,
     stroke_line,
 )
-from ..render.view import in_whole_vectors
 from ..scene.camera import TracerHabits
 from ..scene.keys import TracerNoise
 from .lesions import behind_blood
@@ -61,8 +62,9 @@ def _covered(photograph: Photograph) -> np.ndarray:
     strokes = cut_strokes(nodes, parent, visible_nodes(photograph) & in_frame)
     if camera.label_style == "traced":
         _trace(strokes.reshape(-1, strokes.shape[2]), camera.tracer, rules, view.radius)
-    kinds = np.zeros((view.height, view.width), np.uint8)
+    kinds = lane_array(view.height, view.width, dtype=np.uint8)
     _stamp(strokes, max(THINNEST_RADIUS_PX, rules.thinnest_radius / view.mm_per_px), kinds)
+    kinds = kinds[:, : view.width]
     if (hidden := behind_blood(photograph)) is not None:
         kinds[hidden] = 0
     return kinds
@@ -94,6 +96,7 @@ def _trace(points: np.ndarray, tracer: TracerHabits, rules: VesselRules, apertur
 
 @kernel
 def _stamp(strokes: np.ndarray, thinnest_radius: float, kinds: np.ndarray) -> None:
+    keep_loops_small()
     thinnest = f32(thinnest_radius)
     for number in range(len(strokes)):
         stroke = strokes[number]
@@ -101,13 +104,15 @@ def _stamp(strokes: np.ndarray, thinnest_radius: float, kinds: np.ndarray) -> No
             max(stroke[0, RADIUS], thinnest),
             max(stroke[1, RADIUS], thinnest),
         )
-        top, bottom, left, right = stroke_box(stroke, 0.0, kinds.shape[0], kinds.shape[1])
-        line, kind = stroke_line(stroke), np.uint8(stroke[0, KIND])
+        top, bottom, left, right = stroke_box(stroke, 0.0, kinds.shape[0], kinds.shape[1] - LANES)
+        line, kind = stroke_line(stroke), np.int32(stroke[0, KIND])
         radii = stroke[0, RADIUS], stroke[1, RADIUS]
-        left, right = in_whole_vectors(left, right, kinds.shape[1])
-        for row in range(top, bottom):
-            labels = kinds[row, left:right]
-            for column in range(len(labels)):
-                t, squared = nearest_on_line(line, left + column, row)
+        for column in range(left, right, LANES):
+            for row in range(top, bottom):
+                t, squared = nearest_on_line(line, count_from(column), row)
                 radius = lerp(radii[0], radii[1], t)
-                labels[column] |= kind if squared <= radius * radius else np.uint8(0)
+                store(
+                    kinds,
+                    (row, column),
+                    load(kinds, (row, column)) | where(squared <= radius * radius, kind, 0),
+                )

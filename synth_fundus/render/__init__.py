@@ -1,13 +1,10 @@
 """An eye and a camera in, a photograph out. Nothing is chosen here, and layers add in log intensity."""
 
-import numpy as np
-
-from ..kernels.numerics import f32
+from ..kernels.lane_access import lane_array
 from ..scene.camera import Camera
-from ..scene.colour import CHANNELS
 from ..scene.eye import Eye
 from ..scene.tissue import Tissue
-from .background import SHEEN, Background, empty_background, light_background, widen
+from .background import Background, empty_background, light_background
 from .blood import fill_with_blood
 from .caption import burn_caption
 from .choroid import paint_choroid
@@ -35,13 +32,13 @@ def render(eye: Eye, camera: Camera) -> Photograph:
     fill_with_blood(eye.vessels, tissue, scene.disc, view, vessels)
     measure_clarity(scene.instrument, view, background, vessels.nodes)
 
-    planes, wide = zeroed_planes(*camera.size), widen(background)
+    planes = zeroed_planes(*camera.size)
     section = Section(tissue.roundness, tissue.reflex_width, tissue.scatter / view.mm_per_px)
     paint_vessels(vessels, section, planes)
     over_disc = vessels_over(scene.disc, tissue.vessel_contrast, view, planes)
-    shade_retina(scene, tissue, wide, planes)
+    shade_retina(scene, tissue, background, planes)
     paint_disc(scene.disc, tissue.disc, view, over_disc, planes)
-    image, owners = capture(scene, background, wide, planes)
+    image, owners = capture(scene, background, planes)
     burn_caption(camera.caption, view, image)
     return Photograph(image, scene, vessels, _vessel_rules(scene.instrument.optics.blur), background, owners)
 
@@ -54,9 +51,8 @@ def _vessel_rules(blur_mm: float) -> VesselRules:
 
 def _background(scene: Scene, tissue: Tissue) -> Background:
     background, grid = empty_background(scene.view)
-    choroid = np.zeros((grid.height, grid.width), f32)
-    tint = np.empty((len(CHANNELS), *choroid.shape), f32)
+    choroid = lane_array(grid.height, grid.width)
     paint_choroid(tissue, grid, choroid)
-    paint_tissue(tissue, scene.disc, grid, choroid, tint, background.planes[SHEEN])
-    light_background(tissue.colour, tint, scene.instrument.lighting, grid, background.planes)
+    paint_tissue(tissue, scene.disc, grid, choroid, background.planes)
+    light_background(tissue.colour, scene.instrument.lighting, grid, background.planes)
     return background

@@ -1,21 +1,23 @@
-"""Everything that varies slowly, worked out on a coarse grid: the lit fundus, the veil and the sheen."""
+"""Everything that varies slowly, worked out on a coarse grid: the lit fundus, the sheen and the veil."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
+from ..kernels.lane_access import lane_array, load, pick, store
+from ..kernels.lanes import LANES, as_f32, as_i32, count_from
 from ..kernels.numerics import Real, bump, exp, f32, length, lerp
 from ..kernels.streams import noise
 from ..scene.camera import Lighting, Patch
-from ..scene.colour import BLUE, GREEN, RED, Colour
+from ..scene.colour import BLUE, CHANNELS, GREEN, RED, Colour
 from .view import View, to_aperture
 
 GRID_MM = 0.08
-# In pixels, with their factors. With longer ones, the grid would show.
-GRID_STEPS = {1: (), 2: (2,), 3: (3,), 4: (2, 2), 6: (3, 2), 8: (2, 2, 2)}
-# Planes of the grid, after red, green and blue light.
-SHEEN, VEIL = 3, 4
+LONGEST_GRID_STEP_PX = 8  # with longer steps, the grid would show
+# Planes of the grid, after red, green and blue light. The map is the place on the retina.
+# The fibres' place changes fast across the nerve fibres and slowly along them.
+SHEEN, MAP_X, MAP_Y, FIBRE_X, FIBRE_Y, VEIL = range(3, 9)
 
 # The lighting's constants are fitted to the tuning images. Distances are in aperture radii.
 RED_HAZE = 0.5  # the share of red that is scattered, against that of green and blue
@@ -29,15 +31,24 @@ GLARE_DECAY_PER_RADIUS, GLARE_LEVELS_OFF_AT = f32(11), f32(0.05)  # the second i
 
 
 class Background(NamedTuple):
-    planes: np.ndarray  # [plane, grid row, grid column], or [plane, grid row, column] once it is widened
-    step: float  # pixels from one grid point to the next
+    planes: np.ndarray  # [plane, grid row, grid column]
+    width: int  # of the grid, since the planes' rows have room to spare
+    step: int  # pixels from one grid point to the next
+
+
+class Between(NamedTuple):
+    """A row of pixels, between two rows of the grid that have been widened to the frame's resolution."""
+
+    upper: np.ndarray  # [plane, column]
+    lower: np.ndarray
+    down: Real
 
 
 def empty_background(view: View) -> tuple[Background, View]:
     """With the view of its grid."""
-    step = float(min(GRID_STEPS, key=lambda pixels: abs(pixels - GRID_MM / view.mm_per_px)))
-    grid = view.coarser(step)
-    return Background(np.zeros((VEIL + 1, grid.height, grid.width), f32), step), grid
+    step = min(max(round(GRID_MM / view.mm_per_px), 1), LONGEST_GRID_STEP_PX)
+    grid = view.coarser(float(step))
+    return Background(lane_array(VEIL + 1, grid.height, grid.width), grid.width, step), grid
 
 
 @inline
@@ -64,75 +75,71 @@ def _glare(lighting: Lighting, u: Real, v: Real) -> Real:
 
 
 @kernel
-def light_background(
-    colour: Colour, tint: np.ndarray, lighting: Lighting, grid: View, planes: np.ndarray
-) -> None:
-    """Fill in the veil, and the light from a fundus of this colour. `tint` is in log intensity."""
+def light_background(colour: Colour, lighting: Lighting, grid: View, planes: np.ndarray) -> None:
+    """Fill in the veil, and turn the tint, in log intensity, into the light from a fundus of this colour."""
     clear = 1 - lighting.haze
-    red_level = f32(colour[RED] * lighting.gain[RED] * (1 - RED_HAZE * lighting.haze))
-    green_level = f32(colour[GREEN] * lighting.gain[GREEN] * clear)
-    blue_level = f32(colour[BLUE] * lighting.gain[BLUE] * clear)
+    levels = (
+        f32(colour[RED] * lighting.gain[RED] * (1 - RED_HAZE * lighting.haze)),
+        f32(colour[GREEN] * lighting.gain[GREEN] * clear),
+        f32(colour[BLUE] * lighting.gain[BLUE] * clear),
+    )
+    shares = f32(lighting.red_vignetting), f32(1), BLUE_VIGNETTING
     for row in range(grid.height):
-        red_tint, green_tint, blue_tint = tint[RED, row], tint[GREEN, row], tint[BLUE, row]
-        red, green, blue, veil = planes[RED, row], planes[GREEN, row], planes[BLUE, row], planes[VEIL, row]
-        for column in range(grid.width):
-            u, v = to_aperture(grid, column, row)
+        for column in range(0, grid.width, LANES):
+            u, v = to_aperture(grid, count_from(column), row)
             cloud = noise(lighting.key, CLOUDS_PER_RADIUS * u, CLOUDS_PER_RADIUS * v)
             falloff, shadow = _losses(lighting, u, v, cloud)
-            red[column] = red_level * exp(red_tint[column] - falloff * f32(lighting.red_vignetting) - shadow)
-            green[column] = green_level * exp(green_tint[column] - falloff - shadow)
-            blue[column] = blue_level * exp(blue_tint[column] - BLUE_VIGNETTING * falloff - shadow)
+            for channel in range(len(CHANNELS)):
+                at = channel, row, column
+                store(
+                    planes, at, levels[channel] * exp(load(planes, at) - falloff * shares[channel] - shadow)
+                )
             towards_rim = min(f32(2) * (u * u + v * v) - f32(1), f32(1))
-            haze = (
-                f32(lighting.haze)
-                * (f32(1) + CLOUD_VEIL * cloud)
-                * (f32(1) + f32(lighting.rim_haze) * towards_rim)
+            haze = f32(lighting.haze) * (f32(1) + CLOUD_VEIL * cloud)
+            haze *= f32(1) + f32(lighting.rim_haze) * towards_rim
+            store(
+                planes, (VEIL, row, column), haze + _glare(lighting, u, v) + _strength(lighting.flare, u, v)
             )
-            veil[column] = haze + _glare(lighting, u, v) + _strength(lighting.flare, u, v)
-
-
-def widen(background: Background) -> Background:
-    """The planes at the frame's resolution along a row, still with the grid's rows."""
-    planes, step = background
-    rows = planes.reshape(-1, planes.shape[2])
-    for factor in GRID_STEPS[int(step)]:
-        wide = np.empty((len(rows), factor * (rows.shape[1] - 1) + 1), f32)
-        wide[:, -1] = rows[:, -1]
-        (_halve_steps if factor == 2 else _third_steps)(rows, wide)
-        rows = wide
-    return Background(rows.reshape(*planes.shape[:2], -1), step)
-
-
-@kernel
-def _halve_steps(rows: np.ndarray, wide: np.ndarray) -> None:
-    for row in range(len(rows)):
-        source, following, target = rows[row], rows[row, 1:], wide[row]
-        for column in range(len(following)):
-            here, there = source[column], following[column]
-            target[2 * column], target[2 * column + 1] = here, lerp(here, there, f32(1 / 2))
-
-
-@kernel
-def _third_steps(rows: np.ndarray, wide: np.ndarray) -> None:
-    for row in range(len(rows)):
-        source, following, target = rows[row], rows[row, 1:], wide[row]
-        for column in range(len(following)):
-            here, there = source[column], following[column]
-            target[3 * column], target[3 * column + 1] = here, lerp(here, there, f32(1 / 3))
-            target[3 * column + 2] = lerp(here, there, f32(2 / 3))
 
 
 @inline
-def grid_row(row: int, step: float) -> tuple[int, Real]:
-    """The grid row above a row of pixels, and how far down from it that lies."""
-    above = int(row / step)
-    return above, f32(row / step - above)
+def _widened(background: Background, points: Real, column: int) -> Real:
+    """From lanes of grid points, to the lanes of pixels from `column` on. The first point is not past it."""
+    across = (as_f32(count_from(column % background.step)) + f32(0.5)) * f32(1 / background.step)
+    before = as_i32(across)
+    share = across - as_f32(before) - f32(0.5 / background.step)
+    return lerp(pick(points, before), pick(points, min(before + 1, LANES - 1)), share)
 
 
 @inline
-def read_row(wide: Background, plane: int, row: int, target: np.ndarray) -> None:
-    """One row of pixels of a widened background."""
-    above, down = grid_row(row, wide.step)
-    upper, lower = wide.planes[plane, above], wide.planes[plane, above + 1]
-    for column in range(len(target)):
-        target[column] = lerp(upper[column], lower[column], down)
+def background_at(background: Background, plane: int, row: int, column: int) -> Real:
+    """The lanes of pixels from `column` on. For whole rows, `between_grid_rows` is faster."""
+    planes, _, step = background
+    upper, lower = (plane, row // step, column // step), (plane, row // step + 1, column // step)
+    return _widened(
+        background, lerp(load(planes, upper), load(planes, lower), f32(row % step / step)), column
+    )
+
+
+def room_to_widen(width: int) -> np.ndarray:
+    return lane_array(2, VEIL + 1, width)
+
+
+@inline
+def between_grid_rows(
+    background: Background, planes: range, row: int, width: int, room: np.ndarray
+) -> Between:
+    """It must be called for each row in turn, with the same `room_to_widen`."""
+    above, past = divmod(row, background.step)
+    for grid_row in range(above + (row > 0), above + 2 * (past == 0)):
+        for column in range(0, width, LANES):
+            first = column // background.step
+            for plane in planes:
+                points = load(background.planes, (plane, grid_row, first))
+                store(room, (grid_row & 1, plane, column), _widened(background, points, column))
+    return Between(room[above & 1], room[(above + 1) & 1], f32(past / background.step))
+
+
+@inline
+def read(between: Between, plane: int, column: int) -> Real:
+    return lerp(load(between.upper, (plane, column)), load(between.lower, (plane, column)), between.down)

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import bump, length, lerp, smoothstep, soft_edge
+from ..kernels.lane_access import gather, indices_from, scatter
+from ..kernels.lanes import LANES, any_lane, as_f32, where
+from ..kernels.numerics import Real, bump, f32, length, lerp, smoothstep, soft_edge
 from ..kernels.streams import noise
 from ..scene.disc_shape import cup_distance, in_disc_radii
-from ..scene.graph import ARTERY, VesselGraph
+from ..scene.graph import ARTERY, VesselGraph, places
 from ..scene.keys import TissueNoise
 from ..scene.tissue import Disc, Tissue
 from .strokes import GREEN_ABSORBANCE, ON_TOP, RED_ABSORBANCE, REFLEX, VEILING
@@ -39,7 +41,7 @@ ARTERY_REFLEX, VEIN_REFLEX = 0.52, 0.34  # share of the absorbance that it takes
 class Variation(NamedTuple):
     """A smooth change from place to place."""
 
-    share: float  # of the value, at most
+    share: Real  # of the value, at most
     features_per_mm: float
 
 
@@ -52,32 +54,30 @@ DIPS, FINE_VESSEL_DIPS, FINE_RADIUS_MM = Variation(0.12, 2.2), 0.3, 0.025
 
 
 @inline
-def _factor(variation: Variation, key: int, x: float, y: float) -> float:
+def _factor(variation: Variation, key: Real, x: Real, y: Real) -> Real:
     return 1 + variation.share * noise(key, variation.features_per_mm * x, variation.features_per_mm * y)
 
 
 @inline
-def _green_absorbance(radius: float) -> float:
+def _green_absorbance(radius: Real) -> Real:
     return SATURATED_ABSORBANCE * radius / (radius + HALF_SATURATION_RADIUS_MM)
 
 
 @inline
-def _reflex_share(radius: float, artery: bool, strength: float) -> float:
+def _reflex_share(radius: Real, artery: Real, strength: float) -> Real:
     least, full = REFLEX_RADIUS_MM
     return (
-        strength * (ARTERY_REFLEX if artery else VEIN_REFLEX) * smoothstep((radius - least) / (full - least))
+        strength * where(artery, ARTERY_REFLEX, VEIN_REFLEX) * smoothstep((radius - least) / (full - least))
     )
 
 
 @inline
-def _in_disc(
-    disc: Disc, cup_fading: float, x: float, y: float, from_root: float
-) -> tuple[float, float, float]:
+def _in_disc(disc: Disc, cup_fading: float, x: Real, y: Real, from_root: Real) -> tuple[Real, Real, Real]:
     """How much a place is on the disc, a factor on a vessel's absorbance there, and its veiling in mm."""
     u, v = in_disc_radii(disc, x, y)
     on_disc = bump(length(u, v))
-    if not on_disc:
-        return 0.0, 1.0, 0.0
+    if not any_lane(on_disc > 0):
+        return on_disc, on_disc + f32(1), on_disc
     inside = (1 - cup_distance(disc, u, v)) / CUP_WALL
     in_cup, in_stem = soft_edge(inside), bump(from_root / STEM_MM)
     darkness = (1 - cup_fading * in_cup) * (1 - STEM_FADING * in_stem) * (1 + CLIMB_DARKENING * bump(inside))
@@ -85,16 +85,14 @@ def _in_disc(
 
 
 @inline
-def _unsunk(radius: float, to_tip: float) -> float:
+def _unsunk(radius: Real, to_tip: Real) -> Real:
     return 1 - (1 - SUNK_SHARE) * (1 - smoothstep(to_tip / SINKING_MM)) * bump(radius / SINKING_RADIUS_MM)
 
 
 @inline
-def _on_top(key: int, radius: float, x: float, y: float) -> float:
-    if radius < COVERING_RADIUS_MM:
-        return 0.0
+def _on_top(key: int, radius: Real, x: Real, y: Real) -> Real:
     above = noise(key + TissueNoise.CROSSINGS, CROSSINGS_PER_MM * x, CROSSINGS_PER_MM * y) + ON_TOP_BIAS
-    return soft_edge(ON_TOP_STEEPNESS * above)
+    return where(radius < COVERING_RADIUS_MM, 0, soft_edge(ON_TOP_STEEPNESS * above))
 
 
 def fill_with_blood(
@@ -103,7 +101,16 @@ def fill_with_blood(
     """For each node in the frame, fill in its absorbances, its central reflex, and how deep it lies."""
     roots, to_tip = np.empty_like(graph.parent), np.zeros(len(graph.parent))
     _trace_ends(graph, roots, to_tip)
-    _fill(graph, tissue, disc, view.mm_per_px, roots, to_tip, vessels)
+    _fill(
+        graph,
+        tissue,
+        disc,
+        view.mm_per_px,
+        roots,
+        to_tip,
+        np.flatnonzero(vessels.in_frame).astype(np.int32),
+        vessels.nodes,
+    )
 
 
 @kernel
@@ -126,22 +133,21 @@ def _fill(
     mm_per_px: float,
     roots: np.ndarray,
     to_tip: np.ndarray,
-    vessels: ProjectedVessels,
+    in_frame: np.ndarray,
+    nodes: np.ndarray,
 ) -> None:
-    nodes = vessels.nodes
-    for node in range(len(nodes)):
-        if not vessels.in_frame[node]:
-            continue
-        x, y, radius, root = graph.xy[node, 0], graph.xy[node, 1], graph.radius[node], roots[node]
-        artery, tree = graph.kind[node] == ARTERY, graph.kind[node] - ARTERY
-        key = tissue.key + tree  # a vein's noise follows the artery's
-        arterial = artery * lerp(FINEST_DISTINCTION, 1.0, smoothstep(radius / DISTINCT_RADIUS_MM))
+    for first in range(0, len(in_frame), LANES):
+        node = gather(in_frame, indices_from(first, len(in_frame)))
+        (x, y), (root_x, root_y) = places(graph, node), places(graph, gather(roots, node))
+        radius, kind = as_f32(gather(graph.radius, node)), gather(graph.kind, node)
+        artery, key = kind == ARTERY, tissue.key + kind - ARTERY  # a vein's noise follows the artery's
+        arterial = where(artery, lerp(FINEST_DISTINCTION, 1.0, smoothstep(radius / DISTINCT_RADIUS_MM)), 0)
         on_disc, darkness, veiling = _in_disc(
-            disc, tissue.disc.cup_fading, x, y, length(x - graph.xy[root, 0], y - graph.xy[root, 1])
+            disc, tissue.disc.cup_fading, x, y, length(x - root_x, y - root_y)
         )
         dips = Variation(DIPS.share + FINE_VESSEL_DIPS * bump(radius / FINE_RADIUS_MM), DIPS.features_per_mm)
 
-        absorbance = _green_absorbance(radius) * darkness * _unsunk(radius, to_tip[node])
+        absorbance = _green_absorbance(radius) * darkness * _unsunk(radius, as_f32(gather(to_tip, node)))
         absorbance *= tissue.vessel_contrast * lerp(1.0, tissue.artery_contrast, arterial)
         absorbance *= _factor(dips, key + TissueNoise.ARTERY_DIPS, x, y)
         absorbance *= _factor(DARKNESS_VARIATION, key + TissueNoise.ARTERY_DARKNESS, x, y)
@@ -152,11 +158,10 @@ def _fill(
         red_share *= 1 - DISC_REDDENING * on_disc
 
         reflex_share = _reflex_share(radius, artery, tissue.central_reflex) / (1 + veiling / CUP_VEILING_MM)
-        if reflex_share:
-            reflex_share *= _factor(REFLEX_VARIATION, key + TissueNoise.ARTERY_REFLEX, x, y)
+        reflex_share *= _factor(REFLEX_VARIATION, key + TissueNoise.ARTERY_REFLEX, x, y)
 
-        nodes[node, GREEN_ABSORBANCE] = absorbance
-        nodes[node, RED_ABSORBANCE] = absorbance * tissue.vessel_red * red_share
-        nodes[node, REFLEX] = absorbance * reflex_share
-        nodes[node, VEILING] = veiling / mm_per_px
-        nodes[node, ON_TOP] = _on_top(tissue.key, radius, x, y) if artery else 0.0
+        scatter(nodes, (node, GREEN_ABSORBANCE), absorbance)
+        scatter(nodes, (node, RED_ABSORBANCE), absorbance * tissue.vessel_red * red_share)
+        scatter(nodes, (node, REFLEX), absorbance * reflex_share)
+        scatter(nodes, (node, VEILING), veiling / mm_per_px)
+        scatter(nodes, (node, ON_TOP), where(artery, _on_top(tissue.key, radius, x, y), 0))

@@ -6,13 +6,15 @@ Constants are fitted to the tuning images. A length that names no unit is in `ch
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
+from ..kernels.lane_access import load, store
+from ..kernels.lanes import LANES, count_from, keep_loops_small
 from ..kernels.numerics import f32, length, smoothstep, unit
 from ..kernels.streams import jitter, noise, subkey
 from ..scene.graph import FARTHEST_MM
 from ..scene.keys import RibbonDraw, TissueNoise
 from ..scene.tissue import Tissue
 from .strokes import line_between, nearest_on_line
-from .view import View, field_on_map, in_whole_vectors, is_far_out, px_per_map_mm, span, to_pixel
+from .view import View, field_on_map, is_far_out, px_per_map_mm, span, to_pixel
 
 FAN_X_MM = 2.6  # the ciliary arteries enter between disc and fovea
 SPACING = 3.0  # between the ribbons' middles
@@ -29,6 +31,7 @@ SHARPEST_EDGE_PX, SHARPEST_EDGE, SOFTENED_EDGE = 1.5, 0.55, 1.1  # the last is a
 
 @inline
 def _piece(
+    view: View,
     plane: np.ndarray,
     start: tuple[float, float],
     end: tuple[float, float],
@@ -37,17 +40,15 @@ def _piece(
     depths: tuple[float, float],
 ) -> None:
     reach = radius + 0.5 * edge
-    top, bottom = span(min(start[1], end[1]) - reach, max(start[1], end[1]) + reach, plane.shape[0])
-    left, right = span(min(start[0], end[0]) - reach, max(start[0], end[0]) + reach, plane.shape[1])
-    left, right = in_whole_vectors(left, right, plane.shape[1])
+    top, bottom = span(min(start[1], end[1]) - reach, max(start[1], end[1]) + reach, view.height)
+    left, right = span(min(start[0], end[0]) - reach, max(start[0], end[0]) + reach, view.width)
     line, steepness = line_between(f32(start[0]), f32(start[1]), f32(end[0]), f32(end[1])), f32(1 / edge)
     depth, deepening = f32(depths[0]), f32(depths[1] - depths[0])
     for row in range(top, bottom if right > left else top):
-        blood = plane[row, left:right]
-        for column in range(len(blood)):
-            t, squared = nearest_on_line(line, left + column, row)
+        for column in range(left, right, LANES):
+            t, squared = nearest_on_line(line, count_from(column), row)
             cover = smoothstep((f32(reach) - np.sqrt(squared)) * steepness)
-            blood[column] = max(blood[column], (depth + deepening * t) * cover)
+            store(plane, (row, column), max(load(plane, (row, column)), (depth + deepening * t) * cover))
 
 
 @inline
@@ -76,12 +77,13 @@ def _ribbon(tissue: Tissue, view: View, key: int, x: float, y: float, plane: np.
         heading_x, heading_y = unit(heading_x - turn * heading_y, heading_y + turn * heading_x)
         x, y = x + heading_x * step_mm, y + heading_y * step_mm
         start, end = end, to_pixel(view, x, y)
-        _piece(plane, start, end, radius, edge, (depth * _risen(step), depth * _risen(step + 1)))
+        _piece(view, plane, start, end, radius, edge, (depth * _risen(step), depth * _risen(step + 1)))
 
 
 @kernel
 def paint_choroid(tissue: Tissue, view: View, plane: np.ndarray) -> None:
     """The blood in front of the sclera, from 0 to 1."""
+    keep_loops_small()
     spacing = SPACING * tissue.choroid_width
     middle_x, middle_y, reach = field_on_map(view)
     reach += 0.5 * STEPS * STEP * tissue.choroid_width

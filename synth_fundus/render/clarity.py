@@ -6,6 +6,8 @@ Constants are fitted to the tuning images' labels.
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
+from ..kernels.lane_access import gather, indices_from, scatter
+from ..kernels.lanes import LANES, any_lane, as_i32
 from ..kernels.numerics import Real, exp, length
 from ..scene.camera import Optics
 from ..scene.colour import GREEN
@@ -45,11 +47,12 @@ def masking(noise_levels: float, light: Real, veil: float, apparent_radius: floa
 
 @inline
 def grid_light(instrument: Instrument, background: Background, column: Real, row: Real) -> tuple[Real, Real]:
-    """The green light of the bare fundus at a pixel, and that of the veil. The background is not widened."""
-    grid, step = background
-    down = int(min(max(row / step, 0), grid.shape[1] - 1))
-    across = int(min(max(column / step, 0), grid.shape[2] - 1))
-    return grid[GREEN, down, across], grid[VEIL, down, across] * instrument.lighting.veil_colour[GREEN]
+    """The green light of the bare fundus at a pixel, and that of the veil."""
+    grid, width, step = background
+    down = as_i32(min(max(row / step, 0), grid.shape[1] - 1))
+    across = as_i32(min(max(column / step, 0), width - 1))
+    light, veil = gather(grid, (GREEN, down, across)), gather(grid, (VEIL, down, across))
+    return light, veil * instrument.lighting.veil_colour[GREEN]
 
 
 @inline
@@ -91,12 +94,17 @@ def is_spot_seen(
 @kernel
 def measure_clarity(instrument: Instrument, view: View, background: Background, nodes: np.ndarray) -> None:
     """Fill in the clarity of each node that has been filled with blood."""
-    for node in range(len(nodes)):
-        if not nodes[node, GREEN_ABSORBANCE]:
-            continue
-        x, y, radius = nodes[node, X], nodes[node, Y], nodes[node, RADIUS]
-        light, veil = grid_light(instrument, background, x, y)
-        u, v = to_aperture(view, x, y)
-        apparent_radius = length(radius, blur_px(instrument.optics, u, v, view.mm_per_px))
-        contrast = light * nodes[node, GREEN_ABSORBANCE] * radius / apparent_radius
-        nodes[node, CLARITY] = contrast / masking(instrument.sensor.noise, light, veil, apparent_radius)
+    for first in range(0, len(nodes), LANES):
+        node = indices_from(first, len(nodes))
+        absorbance = gather(nodes, (node, GREEN_ABSORBANCE))
+        if any_lane(absorbance > 0):
+            x, y, radius = gather(nodes, (node, X)), gather(nodes, (node, Y)), gather(nodes, (node, RADIUS))
+            light, veil = grid_light(instrument, background, x, y)
+            u, v = to_aperture(view, x, y)
+            apparent_radius = length(radius, blur_px(instrument.optics, u, v, view.mm_per_px))
+            contrast = light * absorbance * radius / apparent_radius
+            scatter(
+                nodes,
+                (node, CLARITY),
+                contrast / masking(instrument.sensor.noise, light, veil, apparent_radius),
+            )

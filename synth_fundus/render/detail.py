@@ -6,104 +6,103 @@ Constants are fitted to the tuning images.
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import Real, f32, length, rough_exp
+from ..kernels.lane_access import lane_array, load, store
+from ..kernels.lanes import LANES, keep_loops_small
+from ..kernels.numerics import Real, f32, rough_exp
 from ..kernels.streams import noise, turned_noise
 from ..scene.colour import BLUE, GREEN, RED
-from ..scene.fibres import fibre_bearing
 from ..scene.keys import TissueNoise
 from ..scene.tissue import Tissue
-from .background import SHEEN, Background, read_row
+from .background import (
+    FIBRE_X,
+    FIBRE_Y,
+    MAP_X,
+    MAP_Y,
+    SHEEN,
+    VEIL,
+    Background,
+    Between,
+    between_grid_rows,
+    read,
+    room_to_widen,
+)
 from .optics import lit_spans
 from .planes import vessel_planes
 from .staging import Scene
-from .view import LATTICE_COS, LATTICE_SIN, View, resolved, to_retina
+from .view import LATTICE_COS, LATTICE_SIN, View, resolved
 
 # Feature size in mm and strength in log intensity of each octave of the pigment's grain.
 GRAIN = ((0.055, 0.018), (0.026, 0.02), (0.013, 0.014))
 # Bundles to the radian as they leave the disc, their width in mm at the arcades, and their strength.
 STRIATION = ((36.0, 0.07, 0.035), (95.0, 0.024, 0.08))
-STRIATION_DRIFT_PER_MM = f32(0.055)  # how fast the pattern changes along a fibre, against across
 RED_TEXTURE, RED_REFLEX = f32(0.6), f32(0.4)  # against green and blue
-TEXTURE, MAP_X, MAP_Y = range(
-    SHEEN + 1, SHEEN + 4
-)  # rows of scratch space, after those that are read from the background
 
 
 @inline
-def _add_grain(
-    key: int, size: Real, strength: Real, xs: np.ndarray, ys: np.ndarray, texture: np.ndarray
-) -> None:
-    lattice = f32(LATTICE_COS / size), f32(LATTICE_SIN / size)
-    for column in range(len(texture)):
-        texture[column] += strength * turned_noise(key, lattice, xs[column], ys[column])
+def _add_striation(tissue: Tissue, view: View, row: Between, columns: range, texture: np.ndarray) -> None:
+    for octave in range(len(STRIATION)):
+        bundles, size, strength = STRIATION[octave]
+        key, shown = tissue.key + TissueNoise.COARSE_STRIATION + octave, strength * resolved(size, view)
+        if shown > 0:
+            for column in columns:
+                fibres = noise(
+                    key, bundles * read(row, FIBRE_X, column), bundles * read(row, FIBRE_Y, column)
+                )
+                store(texture, column, load(texture, column) + shown * read(row, SHEEN, column) * fibres)
 
 
 @inline
-def _add_striation(
-    key: int,
-    bundles: Real,
-    strength: Real,
-    disc_x: Real,
-    xs: np.ndarray,
-    ys: np.ndarray,
-    sheen: np.ndarray,
-    texture: np.ndarray,
-) -> None:
-    for column in range(len(texture)):
-        x, y = xs[column], ys[column]
-        bearing_x, bearing_y = fibre_bearing(disc_x, x, y)
-        # Noise along a slowly widening circle changes fast across the fibres and slowly along them.
-        circle = bundles * (f32(1) + STRIATION_DRIFT_PER_MM * length(x - disc_x, y))
-        texture[column] += strength * sheen[column] * noise(key, circle * bearing_x, circle * bearing_y)
+def _add_grain(tissue: Tissue, view: View, row: Between, columns: range, texture: np.ndarray) -> None:
+    for octave in range(len(GRAIN)):
+        size, strength = GRAIN[octave]
+        key, shown = (
+            tissue.key + TissueNoise.COARSE_GRAIN + octave,
+            strength * tissue.grain * resolved(size, view),
+        )
+        lattice = f32(LATTICE_COS / size), f32(LATTICE_SIN / size)
+        if shown > 0:
+            for column in columns:
+                grain = turned_noise(key, lattice, read(row, MAP_X, column), read(row, MAP_Y, column))
+                store(texture, column, load(texture, column) + shown * grain)
 
 
-def shade_retina(scene: Scene, tissue: Tissue, wide: Background, planes: np.ndarray) -> None:
+@inline
+def _absorb(tissue: Tissue, lit: Between, fine: Real, row: int, column: int, planes: np.ndarray) -> None:
+    """Beer and Lambert's law, on the lit background."""
+    vessels, at = vessel_planes(planes), (row, column)
+    in_red, in_green = load(vessels.red_absorbance, at), load(vessels.green_absorbance, at)
+    reflex = load(vessels.reflex, at)
+    red = rough_exp(RED_TEXTURE * fine - in_red + RED_REFLEX * reflex)
+    green = rough_exp(fine - in_green + reflex)
+    blue = rough_exp(fine - f32(tissue.vessel_blue) * in_green + reflex)
+    store(planes[RED], at, red * read(lit, RED, column))
+    store(planes[GREEN], at, green * read(lit, GREEN, column))
+    store(planes[BLUE], at, blue * read(lit, BLUE, column))
+
+
+def shade_retina(scene: Scene, tissue: Tissue, background: Background, planes: np.ndarray) -> None:
     """Replace the vessels in the planes with the light that comes back from the retina."""
-    rows = np.empty((MAP_Y + 1, scene.view.width), f32)
-    _shade_retina(tissue, scene.disc.x, scene.view, lit_spans(scene), wide, planes, rows)
+    view, spans = scene.view, lit_spans(scene)
+    _shade_retina(tissue, view, spans, background, planes, room_to_widen(view.width), lane_array(view.width))
 
 
 @kernel
 def _shade_retina(
     tissue: Tissue,
-    disc_x: float,
     view: View,
     spans: np.ndarray,
-    wide: Background,
+    background: Background,
     planes: np.ndarray,
-    rows: np.ndarray,
+    room: np.ndarray,
+    texture: np.ndarray,
 ) -> None:
-    vessels, blue_share = vessel_planes(planes), f32(tissue.vessel_blue)
+    """A row takes several short loops, since a CPU overlaps their rounds better than those of a long one."""
+    keep_loops_small()
     for row in range(view.height):
-        left, right = spans[row, 0], spans[row, 1]
-        texture, sheen = rows[TEXTURE, left:right], rows[SHEEN, left:right]
-        xs, ys = rows[MAP_X, left:right], rows[MAP_Y, left:right]
-        for plane in range(TEXTURE):
-            read_row(wide, plane, row, rows[plane])
-        for column in range(len(texture)):
-            texture[column] = 0
-            xs[column], ys[column] = to_retina(view, left + column, row)
-        for octave in range(len(GRAIN)):
-            size, strength = GRAIN[octave]
-            strength *= tissue.grain * resolved(size, view)
-            if strength > 0:
-                key = tissue.key + TissueNoise.COARSE_GRAIN + octave
-                _add_grain(key, size, f32(strength), xs, ys, texture)
-        for octave in range(len(STRIATION)):
-            bundles, size, strength = STRIATION[octave]
-            strength *= resolved(size, view)
-            if strength > 0:
-                key = tissue.key + TissueNoise.COARSE_STRIATION + octave
-                _add_striation(key, f32(bundles), f32(strength), f32(disc_x), xs, ys, sheen, texture)
-        lit_red, lit_green, lit_blue = rows[RED, left:right], rows[GREEN, left:right], rows[BLUE, left:right]
-        in_red, in_green = vessels.red_absorbance[row, left:right], vessels.green_absorbance[row, left:right]
-        shines = vessels.reflex[row, left:right]
-        red, green, blue = in_red, in_green, shines  # the light takes their place
-        for column in range(len(red)):  # Beer and Lambert's law, on the lit background
-            red_absorbance, green_absorbance = in_red[column], in_green[column]
-            reflex, fine = shines[column], texture[column]
-            red[column] = lit_red[column] * rough_exp(
-                RED_TEXTURE * fine - red_absorbance + RED_REFLEX * reflex
-            )
-            green[column] = lit_green[column] * rough_exp(fine - green_absorbance + reflex)
-            blue[column] = lit_blue[column] * rough_exp(fine - blue_share * green_absorbance + reflex)
+        between = between_grid_rows(background, range(VEIL), row, view.width, room)
+        columns = range(spans[row, 0], spans[row, 1], LANES)
+        _add_striation(tissue, view, between, columns, texture)
+        _add_grain(tissue, view, between, columns, texture)
+        for column in columns:
+            _absorb(tissue, between, load(texture, column), row, column, planes)
+            store(texture, column, 0)

@@ -10,6 +10,8 @@ import cv2
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
+from ..kernels.lane_access import load, store
+from ..kernels.lanes import LANES, as_f32, count_from
 from ..kernels.numerics import Real, bump, clamp01, exp, f32, lerp, smoothstep, soft_edge, unit
 from ..kernels.streams import noise, turned_noise
 from ..scene.colour import BLUE, GREEN, RED
@@ -17,7 +19,7 @@ from ..scene.disc_shape import in_disc_radii
 from ..scene.keys import DiscNoise
 from ..scene.tissue import Disc, DiscLook
 from .outlines import REACH, disc_box, outlines
-from .view import LATTICE_COS, LATTICE_SIN, View, in_whole_vectors, px_per_map_mm, to_retina
+from .view import LATTICE_COS, LATTICE_SIN, View, px_per_map_mm, to_retina
 
 # Log intensity, as red, green, blue.
 PALLOR = (f32(0.35), f32(1.0), f32(1.15))
@@ -171,8 +173,7 @@ def vessels_over(disc: Disc, vessel_contrast: float, view: View, planes: np.ndar
 @kernel
 def _box(disc: Disc, view: View) -> tuple[int, int, int, int]:
     top, bottom, left, right = disc_box(disc, view)
-    left, right = in_whole_vectors(left, right, view.width)
-    return top, bottom, left, right
+    return top, bottom, left, left + (right - left + LANES - 1) // LANES * LANES
 
 
 @kernel
@@ -180,17 +181,16 @@ def paint_disc(disc: Disc, look: DiscLook, view: View, vessels: VesselsOver, lig
     top, bottom, left, right = _box(disc, view)
     pixel = f32(1 / (px_per_map_mm(view, disc.x, 0.0) * disc.half_width))
     for row in range(top, bottom):
-        red, green = light[RED, row, left:right], light[GREEN, row, left:right]
-        blue = light[BLUE, row, left:right]
-        opaque, nearby = vessels.opacity[row - top], vessels.nearby[row - top]
-        for column in range(len(red)):
-            x, y = to_retina(view, left + column, row)
+        for column in range(left, right, LANES):
+            x, y = to_retina(view, count_from(column), row)
+            in_box, pixels = (row - top, column - left), (row, column)
+            opaque, nearby = as_f32(load(vessels.opacity, in_box)), as_f32(load(vessels.nearby, in_box))
             at = _place(disc, look, x, y)
-            on_disc, cover = _on_disc(look, at, pixel), f32(1) - exp(f32(opaque[column]) * f32(-1 / OPAQUE))
+            on_disc, cover = _on_disc(look, at, pixel), f32(1) - exp(opaque * f32(-1 / OPAQUE))
             sclera, zone, pigment = _rings(look, at, on_disc)
             cup, pallor = _cup(disc, look, at) * on_disc, _pallor(look, at) * on_disc
-            blush = f32(look.blush / OPAQUE) * f32(nearby[column]) * on_disc
+            blush = f32(look.blush / OPAQUE) * nearby * on_disc
             layers = _rim(look, at, on_disc), cup, pallor, sclera, zone, pigment, blush
-            red[column] *= _brightening(look, layers, cover, RED)
-            green[column] *= _brightening(look, layers, cover, GREEN)
-            blue[column] *= _brightening(look, layers, cover, BLUE)
+            store(light[RED], pixels, load(light[RED], pixels) * _brightening(look, layers, cover, RED))
+            store(light[GREEN], pixels, load(light[GREEN], pixels) * _brightening(look, layers, cover, GREEN))
+            store(light[BLUE], pixels, load(light[BLUE], pixels) * _brightening(look, layers, cover, BLUE))

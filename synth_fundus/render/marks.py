@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
+from ..kernels.lane_access import lane_array, load, store
+from ..kernels.lanes import LANES, any_lane, count_from, keep_loops_small, where
 from ..kernels.numerics import Real, bump, clamp01, direction, exp, f32, length, lerp, soft_edge, unit
-from ..kernels.streams import jitter, noise
-from ..scene.colour import BLUE, CHANNELS, GREEN
+from ..kernels.streams import jitter, noise, turned_noise
+from ..scene.colour import BLUE, GREEN, RED
 from ..scene.sphere import stretch
 from ..scene.spots import Spots
 from ..scene.tissue import Disc
-from .background import Background, grid_row
+from .background import Background, background_at
 from .clarity import grid_light, is_spot_seen
 from .outlines import disc_distance, in_disc_radii, outlines
 from .planes import SPARE
@@ -35,7 +37,6 @@ from .view import (
     LATTICE_COS,
     LATTICE_SIN,
     View,
-    in_whole_vectors,
     is_far_out,
     px_per_mm,
     resolved,
@@ -68,6 +69,7 @@ DISC_EXTENT, MARK_EXTENT = 1.1, 4  # in half-heights and half-lengths: safely be
 # Columns of the scratch table: a mark's place and scale, and the ellipse that holds it, in pixels.
 # That has a chord through its middle, and its lowest point lies `SLANT` to the right of the middle.
 PLACED = COLUMN, ROW, PX_PER_MM, TOP, BOTTOM, HALF_HEIGHT, HALF_CHORD, SLANT = range(8)
+_UNLABELLED = np.zeros((0, 0), np.uint16)  # the owners of spots that have none
 
 
 @unique
@@ -86,38 +88,36 @@ class _Setting(NamedTuple):
     disc: Disc
     instrument: Instrument
     background: Background
-    wide: Background
     texture_key: int
     down: tuple[float, float]  # the way that blood sinks, on the map
     is_traced: bool
 
 
-def paint_spots(
-    scene: Scene, background: Background, wide: Background, light: np.ndarray
-) -> np.ndarray | None:
+def paint_spots(scene: Scene, background: Background, light: np.ndarray) -> np.ndarray | None:
     """Those of the eye. Returns the owners of a `Photograph`."""
-    owners = np.zeros(light.shape[1:], np.uint16)  # pages of zeros cost nothing until they are used
-    setting = _setting(scene, background, wide)
-    _paint(scene.eye.lesions, True, setting, light, owners)
-    _paint(scene.eye.glints, False, setting, light, owners)
-    return owners if len(scene.eye.lesions) else None
+    setting, (height, width), owners = _setting(scene, background), scene.camera.size, None
+    if len(scene.eye.lesions):
+        owners = lane_array(height, width, dtype=np.uint16)
+        _paint(scene.eye.lesions, setting, light, owners)
+    _paint(scene.eye.glints, setting, light)
+    return None if owners is None else owners[:, :width]
 
 
-def paint_dust(scene: Scene, background: Background, wide: Background, light: np.ndarray) -> None:
+def paint_dust(scene: Scene, background: Background, light: np.ndarray) -> None:
     if len(scene.camera.dust):
-        setting = _setting(scene, background, wide)
+        setting = _setting(scene, background)
         setting = setting._replace(frame=scene.view.of_aperture(), texture_key=scene.camera.lighting.key)
-        _paint(scene.camera.dust, False, setting, light, np.zeros(light.shape[1:], np.uint16))
+        _paint(scene.camera.dust, setting, light)
 
 
-def _setting(scene: Scene, background: Background, wide: Background) -> _Setting:
+def _setting(scene: Scene, background: Background) -> _Setting:
     cos, sin = direction(scene.eye.torsion)
     is_traced, key = scene.camera.label_style == "traced", scene.eye.tissue.key
-    return _Setting(scene.view, scene.disc, scene.instrument, background, wide, key, (-sin, cos), is_traced)
+    return _Setting(scene.view, scene.disc, scene.instrument, background, key, (-sin, cos), is_traced)
 
 
-def _paint(spots: Spots, labelled: bool, setting: _Setting, light: np.ndarray, owners: np.ndarray) -> None:
-    for layer in layers_of(spots, labelled) if len(spots) else ():
+def _paint(spots: Spots, setting: _Setting, light: np.ndarray, owners: np.ndarray = _UNLABELLED) -> None:
+    for layer in layers_of(spots, owners is not _UNLABELLED) if len(spots) else ():
         _paint_layer(layer, setting, light, owners, np.zeros((len(layer.marks), len(PLACED))))
 
 
@@ -167,15 +167,15 @@ def _place(mark: np.ndarray, style: Style, setting: _Setting, placed: np.ndarray
 
 
 @inline
-def _columns(placed: np.ndarray, row: int, width: int) -> tuple[int, int]:
-    """Those of this row that the mark may reach."""
+def _columns(placed: np.ndarray, row: int, width: int) -> range:
+    """Where the lanes start that hold all of this row that the mark may reach."""
     down = (row - placed[ROW]) / placed[HALF_HEIGHT]
     middle, half = (
         placed[COLUMN] + placed[SLANT] * down,
         placed[HALF_CHORD] * np.sqrt(max(1 - down * down, 0)),
     )
     left, right = span(middle - half, middle + half, width)
-    return in_whole_vectors(left, right, width)
+    return range(left, right, LANES)
 
 
 @inline
@@ -187,12 +187,6 @@ def _ragged_outlines(style: Style, key: int, a: Real, b: Real, grain: Real) -> t
     rags = noise(key + MarkNoise.OUTLINE, RAGS * a + f32(0.5), RAGS * b + f32(0.5))
     ragged = f32(1) + f32(style.raggedness) * max(rags, -LONGEST_RAG)
     return length(a * (f32(1) - f32(style.fraying) * grain), b) * ragged, length(a, b) * ragged
-
-
-@inline
-def _off_lattice(x: Real, y: Real) -> tuple[Real, Real]:
-    cos, sin = f32(LATTICE_COS), f32(LATTICE_SIN)
-    return cos * x + sin * y, cos * y - sin * x
 
 
 @inline
@@ -236,31 +230,34 @@ def _cover(
     on_map = stretch(view.curvature, mark[X], mark[Y])
     per_length, per_width = f32(1 / (half_length * on_map)), f32(1 / (half_width * on_map))
     centre_x, centre_y, along_x, along_y = f32(mark[X]), f32(mark[Y]), f32(mark[ALONG_X]), f32(mark[ALONG_Y])
-    mottle_shown, per_mottle = f32(resolved(style.mottle_mm, view)), f32(1 / style.mottle_mm)
+    mottle_shown = f32(resolved(style.mottle_mm, view))
+    mottle_lattice = f32(LATTICE_COS / style.mottle_mm), f32(LATTICE_SIN / style.mottle_mm)
     grain_shown = f32(resolved(style.grain_mm[1], view))
     graininess = f32(style.grain * (1 + GRAIN_PLAY * jitter(key, MarkNoise.GRAININESS)))
     per_grain_length, per_grain_width = f32(1 / style.grain_mm[0]), f32(1 / style.grain_mm[1])
     crumbling = f32(_crumbling_mm(style, half_width) / half_width)
     margin = f32(setting.is_traced * _traced_margin_mm(style, setting, mark) / half_width)
     smoothing = f32(setting.is_traced * TRACED_SMOOTHING)
-    owner = np.uint16(_shown_owner(mark, style, placed, setting, planes))
+    owner = _shown_owner(mark, style, placed, setting, planes)
     reach = DISC_EXTENT * disc.half_height + MARK_EXTENT * half_length
     meets_disc = style.spares_disc and length(mark[X] - disc.x, mark[Y]) < reach + disc.half_width
     down_x, down_y = f32(setting.down[0]), f32(setting.down[1])
     upright, lying = along_x * down_x + along_y * down_y, along_x * down_y - along_y * down_x
     level = f32(style.level * length(half_length * upright, half_width * lying) / half_width)
     for row in range(int(placed[TOP]), int(placed[BOTTOM])):
-        left, right = _columns(placed, row, view.width)
-        depths, shown = planes[SPARE, row, left:right], owners[row, left:right]
-        for column in range(len(depths)):
-            x, y = to_retina(view, left + column, row)
+        for column in _columns(placed, row, view.width):
+            x, y = to_retina(view, count_from(column), row)
             dx, dy = x - centre_x, y - centre_y
             along, across = dx * along_x + dy * along_y, dy * along_x - dx * along_y
-            grain = grain_shown * noise(
-                key + MarkNoise.GRAIN, along * per_grain_length, across * per_grain_width
-            )
-            u, v = _off_lattice(x * per_mottle, y * per_mottle)
-            mottle = mottle_shown * noise(setting.texture_key + MarkNoise.MOTTLE, u, v)
+            grain = mottle = f32(0)
+            if grain_shown:
+                grain = grain_shown * noise(
+                    key + MarkNoise.GRAIN, along * per_grain_length, across * per_grain_width
+                )
+            if mottle_shown:
+                mottle = mottle_shown * turned_noise(
+                    setting.texture_key + MarkNoise.MOTTLE, mottle_lattice, x, y
+                )
             outline, unfrayed = _ragged_outlines(style, key, along * per_length, across * per_width, grain)
             below_level = level + (dx * down_x + dy * down_y) * per_width
             inside = min(f32(1) - outline + crumbling * mottle * min(outline, f32(1)), below_level)
@@ -274,50 +271,44 @@ def _cover(
                 is_marked &= off_disc >= 0
             dome = f32(1) - f32(style.doming) * min(outline * outline, f32(1))
             depth = strength * cover * dome * (f32(1) + f32(style.mottle) * mottle + graininess * grain)
-            # Within a layer, a pixel belongs to the mark that is deepest there.
-            takes = is_marked & (owner > 0) & ((depth > depths[column]) | (shown[column] == 0))
-            shown[column] = owner if takes else shown[column]
-            depths[column] = max(depths[column], depth)
+            deepest = load(planes, (SPARE, row, column))
+            store(planes, (SPARE, row, column), max(deepest, depth))
+            if owner:  # within a layer, a pixel belongs to the mark that is deepest there
+                shown = load(owners, (row, column))
+                store(
+                    owners, (row, column), where(is_marked & ((depth > deepest) | (shown == 0)), owner, shown)
+                )
 
 
 @inline
-def _show_choroid(style: Style, setting: _Setting, row: int, left: int, depths: np.ndarray) -> None:
-    """Where the pigment has gone, the choroid's vessels wind over the pale sclera."""
+def _left_by_choroid(style: Style, setting: _Setting, row: int, column: int) -> Real:
+    """Of a mark's depth. Where the pigment has gone, the choroid's vessels wind over the pale sclera."""
     key, shown = setting.texture_key, f32(style.choroid * resolved(RIBBON_SPACING_MM / 2, setting.frame))
-    for column in range(len(depths)):
-        x, y = to_retina(setting.frame, left + column, row)
-        u, v = _off_lattice(x, y)
-        bend = RIBBON_WINDING * noise(key + MarkNoise.RIBBON_BENDS, x, y)
-        ridge = noise(
-            key + MarkNoise.RIBBONS, u * f32(1 / RIBBON_LENGTH_MM), v * f32(1 / RIBBON_SPACING_MM) + bend
-        )
-        depths[column] *= f32(1) - shown * bump(ridge * f32(1 / RIBBON_WIDTH))
+    x, y = to_retina(setting.frame, count_from(column), row)
+    u, v = LATTICE_COS * x + LATTICE_SIN * y, LATTICE_COS * y - LATTICE_SIN * x
+    bend = RIBBON_WINDING * noise(key + MarkNoise.RIBBON_BENDS, x, y)
+    ridge = noise(
+        key + MarkNoise.RIBBONS, u * f32(1 / RIBBON_LENGTH_MM), v * f32(1 / RIBBON_SPACING_MM) + bend
+    )
+    return f32(1) - shown * bump(ridge * f32(1 / RIBBON_WIDTH))
 
 
 @inline
-def _tint(style: Style, setting: _Setting, row: int, left: int, right: int, planes: np.ndarray) -> None:
+def _tint(
+    style: Style, setting: _Setting, depth: Real, channel: int, row: int, column: int, planes: np.ndarray
+) -> None:
     """An opaque mark first puts the bare fundus in place of what lies behind it."""
-    depths, (above, down) = planes[SPARE, row, left:right], grid_row(row, setting.wide.step)
-    for channel in range(len(CHANNELS)):
-        light = planes[channel, row, left:right]
-        if style.opacity > 0:
-            bare = setting.wide.planes[channel]
-            upper, lower = bare[above, left:right], bare[above + 1, left:right]
-            for column in range(len(depths)):
-                hidden = f32(style.opacity) * clamp01(depths[column] / OPAQUE_DEPTH)
-                light[column] = lerp(light[column], lerp(upper[column], lower[column], down), hidden)
-        play = jitter(setting.texture_key + MarkNoise.TINT, channel)
-        starved = (channel == BLUE) * setting.instrument.sensor.blue_starvation * style.tint[GREEN]
-        tint = f32(style.tint[channel] + play * style.tint_play[channel] - starved)
-        for column in range(len(depths)):
-            light[column] *= exp(tint * depths[column])
-        if style.glow[channel] > 0:
-            green, glow = (
-                setting.wide.planes[GREEN, above, left:right],
-                f32(style.glow[channel] * (1 + GLOW_PLAY * play)),
-            )
-            for column in range(len(depths)):
-                light[column] += glow * green[column] * depths[column]
+    light = load(planes, (channel, row, column))
+    if style.opacity > 0:
+        hidden = f32(style.opacity) * clamp01(depth * (f32(1) / OPAQUE_DEPTH))
+        light = lerp(light, background_at(setting.background, channel, row, column), hidden)
+    play = jitter(setting.texture_key + MarkNoise.TINT, channel)
+    starved = (channel == BLUE) * setting.instrument.sensor.blue_starvation * style.tint[GREEN]
+    light *= exp(f32(style.tint[channel] + play * style.tint_play[channel] - starved) * depth)
+    if style.glow[channel] > 0:
+        glow = f32(style.glow[channel] * (1 + GLOW_PLAY * play))
+        light += glow * background_at(setting.background, GREEN, row, column) * depth
+    store(planes, (channel, row, column), light)
 
 
 @kernel
@@ -325,16 +316,20 @@ def _paint_layer(
     layer: Layer, setting: _Setting, planes: np.ndarray, owners: np.ndarray, placed: np.ndarray
 ) -> None:
     """The spare plane and `placed` must be zero, and the plane is left so."""
+    keep_loops_small()
+    style = layer.style
     for number in range(len(layer.marks)):
-        _place(layer.marks[number], layer.style, setting, placed[number])
+        _place(layer.marks[number], style, setting, placed[number])
         if placed[number, BOTTOM] > placed[number, TOP]:
-            _cover(layer.marks[number], layer.style, placed[number], setting, planes, owners)
+            _cover(layer.marks[number], style, placed[number], setting, planes, owners)
     for number in range(len(layer.marks)):
         for row in range(int(placed[number, TOP]), int(placed[number, BOTTOM])):
-            left, right = _columns(placed[number], row, setting.frame.width)
-            depths = planes[SPARE, row, left:right]
-            if layer.style.choroid > 0:
-                _show_choroid(layer.style, setting, row, left, depths)
-            _tint(layer.style, setting, row, left, right, planes)
-            for column in range(len(depths)):
-                depths[column] = 0
+            for column in _columns(placed[number], row, setting.frame.width):
+                depth = load(planes, (SPARE, row, column))
+                if any_lane(depth > 0):
+                    store(planes, (SPARE, row, column), 0)
+                    if style.choroid > 0:
+                        depth *= _left_by_choroid(style, setting, row, column)
+                    _tint(style, setting, depth, RED, row, column, planes)
+                    _tint(style, setting, depth, GREEN, row, column, planes)
+                    _tint(style, setting, depth, BLUE, row, column, planes)

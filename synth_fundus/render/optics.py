@@ -1,25 +1,34 @@
 """Blur and colour fringes, as one separable filter whose centre moves with the channel and the place."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
+from ..kernels.lane_access import gather, lane_array, load, store
+from ..kernels.lanes import LANES, as_f32, as_f64, count_from, keep_loops_small
 from ..kernels.numerics import Real, clamp01, exp, f32, length
 from ..scene.camera import Framing, Optics
 from ..scene.colour import CHANNELS
-from .planes import SPARE
 from .staging import Scene
-from .view import View, in_whole_vectors, span
+from .view import View, span
 
 SHARPEST_PX = 0.35  # a narrower Gaussian could not shift by part of a pixel
 CHANNEL_BLUR = (1.2, 1.0, 1.15)  # the camera is focused in green; fitted to the tuning images
 FILTER_REACH_SIGMAS = 2.4
+ROWS = 4  # so many are filtered together, and share what they read
 SPAN_MARGIN_PX = 3  # for the sharpest filter and the sharpest aperture
 
 
+class _Scratch(NamedTuple):
+    ring: np.ndarray  # rows that have been filtered across wait here, where they stay in the cache
+    padded: np.ndarray
+    weights: np.ndarray  # [row of the ring, one of the `ROWS` that are filtered down]
+
+
 def lit_spans(scene: Scene) -> np.ndarray:
-    """For each row, the first and one past the last pixel whose light can pass the aperture."""
+    """For each row, the pixels whose light may pass the aperture: a multiple of `LANES`, and the end."""
     (framing, _, optics, _), view = scene.instrument, scene.view
     blur = max(CHANNEL_BLUR) * optics.blur + abs(optics.defocus_x) + abs(optics.defocus_y)
     shift = abs(optics.fringe_x) + abs(optics.fringe_y) + abs(optics.fringe_radial)
@@ -44,11 +53,11 @@ def _fill_spans(framing: Framing, view: View, margin: float, spans: np.ndarray) 
         is_by_tab = abs(down - framing.tab_y * view.radius) < framing.tab_radius * view.radius + margin
         half = _half_chord(view.radius * (1 + framing.tab_radius * is_by_tab) + margin, down)
         left, right = span(view.centre_x - half, view.centre_x + half, view.width)
-        spans[row, 0], spans[row, 1] = in_whole_vectors(left, right, view.width)
+        spans[row, 0], spans[row, 1] = left // LANES * LANES, right if half else 0
 
 
-def defocus(optics: Optics, view: View, planes: np.ndarray) -> None:
-    """Filter the light in place, through the spare plane."""
+def defocus(optics: Optics, view: View, spans: np.ndarray, planes: np.ndarray) -> None:
+    """Filter the light in place, within the `lit_spans`."""
     for channel in CHANNELS:
         shift = (1.0, 0.0, optics.blue_fringe)[channel]
         blur, stretch = (optics.blur * CHANNEL_BLUR[channel], optics.fringe_radial * shift)
@@ -58,8 +67,13 @@ def defocus(optics: Optics, view: View, planes: np.ndarray) -> None:
         across = _taps(
             view, view.width, view.centre_x, blur, optics.defocus_x, optics.fringe_x * shift, stretch
         )
-        padded = np.empty(view.width + len(across) - 1, f32)
-        _filter(planes[channel], down, across, planes[SPARE, : len(down)], padded)
+        read_rows = len(down) + ROWS - 1
+        scratch = _Scratch(
+            ring=lane_array(1 << (read_rows + ROWS - 2).bit_length(), view.width),
+            padded=lane_array(ROWS, view.width + len(across)),
+            weights=np.zeros((read_rows, ROWS), f32),
+        )
+        _filter(planes[channel], view.width, spans, down, across, scratch)
 
 
 @inline
@@ -74,7 +88,7 @@ def _taps(view: View, count: int, centre: float, *millimetres: float) -> np.ndar
     blur = max(blur, SHARPEST_PX)
     farthest_shift = abs(stretch) * count / 2 / view.radius
     reach = FILTER_REACH_SIGMAS * math.sqrt(blur * blur + defocus * defocus) + abs(shift) + farthest_shift
-    taps = np.empty((2 * int(reach + 0.5) + 1, count), f32)
+    taps = lane_array(2 * int(reach + 0.5) + 1, count)
     _fill_taps(taps, centre, view.radius, blur, defocus, shift, stretch)
     return taps
 
@@ -83,62 +97,91 @@ def _taps(view: View, count: int, centre: float, *millimetres: float) -> np.ndar
 def _fill_taps(
     taps: np.ndarray, centre: float, radius: float, blur: float, defocus: float, shift: float, stretch: float
 ) -> None:
-    for pixel in range(taps.shape[1]):
-        place = (pixel - centre) / radius
+    for pixel in range(0, taps.shape[1], LANES):
+        place = (as_f64(count_from(pixel)) - centre) / radius
         middle, sigma = (len(taps) // 2 + shift + stretch * place, blur_at(blur, defocus, place))
         total = 0.0
         for tap in range(len(taps)):
             away = (tap - middle) / sigma
-            taps[tap, pixel] = exp(-0.5 * away * away)
-            total += taps[tap, pixel]
+            weight = as_f32(exp(-0.5 * away * away))
+            store(taps, (tap, pixel), weight)
+            total += as_f64(weight)
         for tap in range(len(taps)):
-            taps[tap, pixel] /= total
+            store(taps, (tap, pixel), as_f64(load(taps, (tap, pixel))) / total)
 
 
 @inline
-def _filter_across(source: np.ndarray, taps: np.ndarray, padded: np.ndarray, target: np.ndarray) -> None:
-    width, margin = len(source), len(taps) // 2
-    inner, weights = padded[margin:], taps[0]
-    for column in range(margin):
-        padded[column], inner[width + column] = source[0], source[width - 1]
-    for column in range(width):
-        inner[column] = source[column]
-    for column in range(width):
-        target[column] = weights[column] * padded[column]
-    for tap in range(1, len(taps), 2):  # two at a time halves the memory traffic
-        weights, next_weights, shifted, next_shifted = (
-            taps[tap],
-            taps[tap + 1],
-            padded[tap:],
-            padded[tap + 1 :],
-        )
-        for column in range(width):
-            total = target[column] + weights[column] * shifted[column]
-            target[column] = total + next_weights[column] * next_shifted[column]
+def _columns(spans: np.ndarray, top: int) -> range:
+    """Where the lit lanes start, in the `ROWS` rows from `top` on."""
+    first, last = min(max(top, 0), len(spans) - 1), min(max(top + ROWS - 1, 0), len(spans) - 1)
+    return range(min(spans[first, 0], spans[last, 0]), max(spans[first, 1], spans[last, 1]), LANES)
 
 
 @inline
-def _slot(ring: np.ndarray, row: int, height: int) -> int:
-    return min(max(row, 0), height - 1) % len(ring)
+def _pad(source: np.ndarray, width: int, margin: int, columns: range, padded: np.ndarray) -> None:
+    """Copy a row, `margin` further on, with its first and last pixel repeated."""
+    for column in range(0, margin, LANES):
+        store(padded, column, source[0])
+    for column in range(max(columns.start - margin, 0), min(columns.stop + margin + LANES, width), LANES):
+        store(padded, column + margin, load(source, column))
+    for column in range(0, margin, LANES):
+        store(padded, margin + width + column, source[width - 1])
+
+
+@inline
+def _filter_across(padded: np.ndarray, taps: np.ndarray, columns: range, target: np.ndarray) -> None:
+    for column in columns:
+        first = second = third = fourth = f32(0)
+        for tap in range(len(taps)):
+            weights, at = load(taps, (tap, column)), column + tap
+            first += weights * load(padded, (0, at))
+            second += weights * load(padded, (1, at))
+            third += weights * load(padded, (2, at))
+            fourth += weights * load(padded, (3, at))
+        store(target, (0, column), first)
+        store(target, (1, column), second)
+        store(target, (2, column), third)
+        store(target, (3, column), fourth)
+
+
+@inline
+def _filter_down(ring: np.ndarray, weights: np.ndarray, top: int, columns: range, plane: np.ndarray) -> None:
+    last = len(plane) - 1
+    for column in columns:
+        first = second = third = fourth = f32(0)
+        for tap in range(len(weights)):
+            light = load(ring, ((top + tap) & (len(ring) - 1), column))
+            first += gather(weights, (tap, 0)) * light
+            second += gather(weights, (tap, 1)) * light
+            third += gather(weights, (tap, 2)) * light
+            fourth += gather(weights, (tap, 3)) * light
+        store(plane, (min(top + 3, last), column), fourth)  # past the last row, the right one is stored last
+        store(plane, (min(top + 2, last), column), third)
+        store(plane, (min(top + 1, last), column), second)
+        store(plane, (top, column), first)
 
 
 @kernel
 def _filter(
-    plane: np.ndarray, down: np.ndarray, across: np.ndarray, ring: np.ndarray, padded: np.ndarray
+    plane: np.ndarray,
+    width: int,
+    spans: np.ndarray,
+    down: np.ndarray,
+    across: np.ndarray,
+    scratch: _Scratch,
 ) -> None:
-    """Rows that have been filtered across wait in `ring`, which is small enough to stay in the cache."""
-    height, width = plane.shape
-    margin = len(down) // 2
-    for row in range(-margin, height):
-        if row + margin < height:
-            _filter_across(plane[row + margin], across, padded, ring[_slot(ring, row + margin, height)])
-        if row < 0:
-            continue
-        target, weight, source = plane[row], down[0, row], ring[_slot(ring, row - margin, height)]
-        for column in range(width):
-            target[column] = weight * source[column]
-        for tap in range(1, len(down), 2):
-            weight, source = down[tap, row], ring[_slot(ring, row + tap - margin, height)]
-            next_weight, next_source = down[tap + 1, row], ring[_slot(ring, row + tap + 1 - margin, height)]
-            for column in range(width):
-                target[column] = target[column] + weight * source[column] + next_weight * next_source[column]
+    keep_loops_small()
+    ring, padded, weights = scratch
+    reach, passed = len(down) // 2, 0  # the ring counts its rows from `reach` above the picture
+    for top in range(0, len(plane), ROWS):
+        while passed < top + len(weights):
+            columns, slot = _columns(spans, passed - reach), passed & (len(ring) - 1)
+            for row in range(ROWS):
+                source = plane[min(max(passed + row - reach, 0), len(plane) - 1)]
+                _pad(source, width, len(across) // 2, columns, padded[row])
+            _filter_across(padded, across, columns, ring[slot : slot + ROWS])
+            passed += ROWS
+        for row in range(ROWS):
+            for tap in range(len(down)):
+                weights[tap + row, row] = down[tap, top + row]
+        _filter_down(ring, weights, top, _columns(spans, top), plane)

@@ -7,8 +7,8 @@ import numpy as np
 
 from .background import Background
 from .marks import paint_dust, paint_spots
-from .optics import defocus
-from .sensor import develop, expose
+from .optics import defocus, lit_spans
+from .sensor import develop
 from .staging import Scene
 from .vessels import ProjectedVessels
 from .view import View
@@ -31,7 +31,7 @@ class Photograph:
     scene: Scene
     vessels: ProjectedVessels
     rules: VesselRules
-    background: Background  # not widened
+    background: Background
     # uint16: 1 + the index of the lesion that shows at each pixel. None for an eye without lesions.
     owners: np.ndarray | None
 
@@ -40,15 +40,12 @@ class Photograph:
         return self.scene.view
 
 
-def capture(
-    scene: Scene, background: Background, wide: Background, light: np.ndarray
-) -> tuple[np.ndarray, np.ndarray | None]:
+def capture(scene: Scene, background: Background, light: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     """Lay the spots over the planes of `light` and photograph them: the image, and its `owners`.
 
     That uses the planes up.
     """
-    owners = paint_spots(scene, background, wide, light)
-    defocus(scene.instrument.optics, scene.view, light)
-    paint_dust(scene, background, wide, light)
-    expose(scene.instrument, scene.view, wide, light)
-    return develop(scene.instrument.sensor, scene.view, light), owners
+    owners, spans = paint_spots(scene, background, light), lit_spans(scene)
+    defocus(scene.instrument.optics, scene.view, spans, light)
+    paint_dust(scene, background, light)
+    return develop(scene.instrument, scene.view, background, spans, light), owners

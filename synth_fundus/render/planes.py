@@ -10,12 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.compiled import inline
+from ..kernels.lane_access import lane_array
 from ..scene.colour import BLUE, CHANNELS, GREEN, RED
 
 SPARE = len(CHANNELS)
 MAX_KEPT_PIXELS = 2_500_000  # 40 MB; a larger block comes in huge pages, which are cheap
 
 _kept = threading.local()
+# Once it has freed a block this large, glibc keeps the memory of smaller arrays for the next sample too.
+np.empty(16 << 20, np.uint8)
 
 
 class VesselPlanes(NamedTuple):
@@ -32,11 +35,10 @@ def vessel_planes(planes: np.ndarray) -> VesselPlanes:
 
 
 def zeroed_planes(height: int, width: int) -> np.ndarray:
-    """They are this thread's until its next call."""
-    shape = (SPARE + 1, height, width)
+    """A `lane_array` that is this thread's until its next call. The spare plane must be left as zeros."""
     if height * width > MAX_KEPT_PIXELS:
-        return np.zeros(shape, np.float32)
-    if not hasattr(_kept, "planes") or _kept.planes.shape != shape:
-        _kept.planes = np.empty(shape, np.float32)
-    _kept.planes.fill(0)
+        return lane_array(SPARE + 1, height, width)
+    if getattr(_kept, "size", None) != (height, width):
+        _kept.planes, _kept.size = lane_array(SPARE + 1, height, width), (height, width)
+    _kept.planes[:SPARE].view(np.uint8).fill(0)
     return _kept.planes

@@ -1,14 +1,18 @@
 """From light to a photograph: veil, aperture, noise, sharpening, tone curve and JPEG."""
 
-import cv2
+from typing import NamedTuple
+
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.numerics import Real, clamp01, f32, length, lerp
+from ..kernels.lane_access import lane_array, load, store, store_pixels
+from ..kernels.lanes import LANES, any_lane, as_f32, as_i32, as_u32, count_from, keep_loops_small
+from ..kernels.numerics import Real, clamp01, f32, length
 from ..kernels.streams import GOLDEN_STRIDE, scramble, subkey, u32
-from ..scene.camera import Sensor
+from ..scene.camera import Lighting, Sensor
 from ..scene.colour import BLUE, CHANNELS, GREEN, RED
-from .background import VEIL, Background, grid_row
+from .background import VEIL, Background, Between, between_grid_rows, read, room_to_widen
+from .jpeg import compress
 from .outlines import inside_aperture
 from .staging import Instrument
 from .view import View, to_aperture
@@ -27,6 +31,12 @@ SHARPENING_RADIUS_PX = (
 _BYTE_SUM_MEAN, _BYTE_SUM_SD = 255.0, 104.5  # of two random bytes
 
 
+class _Scratch(NamedTuple):
+    room: np.ndarray
+    noise: np.ndarray
+    ring: np.ndarray  # exposed rows wait here until the sharpening has passed them
+
+
 @inline
 def noise_variance(light: Real) -> Real:
     """Against that in the mid-tone: the sensor's own noise, and that of counting photons."""
@@ -34,68 +44,87 @@ def noise_variance(light: Real) -> Real:
 
 
 @inline
-def _grains(key: Real, column: int) -> tuple[Real, Real]:
+def _grains(key: Real, columns: Real) -> tuple[Real, Real]:
     """Two independent draws, of deviation 1."""
-    bits = scramble(u32(key) + u32(column) * u32(GOLDEN_STRIDE))
-    first = np.int32(bits & u32(255)) + np.int32((bits >> u32(8)) & u32(255))
-    second = np.int32((bits >> u32(16)) & u32(255)) + np.int32(bits >> u32(24))
+    bits = scramble(u32(key) + as_u32(columns) * u32(GOLDEN_STRIDE))
+    sums = as_i32((bits & 0xFF00FF) + (bits >> 8 & 0xFF00FF))  # two of them, side by side
     mean, scale = f32(_BYTE_SUM_MEAN), f32(1 / _BYTE_SUM_SD)
-    return (f32(np.int32(first)) - mean) * scale, (f32(np.int32(second)) - mean) * scale
+    return (as_f32(sums & 0xFFFF) - mean) * scale, (as_f32(sums >> 16) - mean) * scale
 
 
 @inline
-def _draw_noise(sensor: Sensor, row: int, noise: np.ndarray) -> None:
+def _draw_noise(sensor: Sensor, row: int, width: int, noise: np.ndarray) -> None:
     """One row for each channel: noise that they share, plus their own."""
     key, other_key = subkey(sensor.key, 2 * row), subkey(sensor.key, 2 * row + 1)
     own = f32(sensor.colour_noise)
-    red, green, blue = noise[RED], noise[GREEN], noise[BLUE]
-    for column in range(len(red)):
-        shared, for_red = _grains(key, column)
-        for_green, for_blue = _grains(other_key, column)
-        red[column] = shared + own * for_red
-        green[column] = shared + own * for_green
-        blue[column] = shared + own * for_blue
+    for column in range(0, width + 1, LANES):  # the last pixel too has a next one to streak with
+        shared, for_red = _grains(key, count_from(column))
+        for_green, for_blue = _grains(other_key, count_from(column))
+        store(noise, (RED, column), shared + own * for_red)
+        store(noise, (GREEN, column), shared + own * for_green)
+        store(noise, (BLUE, column), shared + own * for_blue)
 
 
-def expose(instrument: Instrument, view: View, wide: Background, planes: np.ndarray) -> None:
-    """Add veil, aperture and noise in place."""
-    noise = np.empty((len(CHANNELS), view.width + 1), f32)  # the last pixel too has a next one to streak with
-    _expose(instrument, view, wide, planes, noise)
+@inline
+def _openings(instrument: Instrument, view: View, row: int, column: int) -> tuple[Real, Real]:
+    """The share of red light that passes the aperture, and of the other two."""
+    framing, optics = instrument.framing, instrument.optics
+    softness = max(optics.aperture_softness, SHARPEST_APERTURE_PX / view.radius)
+    wholly_open = 1 - softness - abs(optics.red_aperture_x) - abs(optics.red_aperture_y)
+    u, v = to_aperture(view, count_from(column), row)
+    red = others = f32(1)
+    if any_lane(u * u + v * v > wholly_open * abs(wholly_open)):
+        red_u, red_v = u - f32(optics.red_aperture_x), v - f32(optics.red_aperture_y)
+        red = clamp01(inside_aperture(framing, red_u, red_v) * f32(1 / softness) + f32(0.5))
+        others = clamp01(inside_aperture(framing, u, v) * f32(1 / softness) + f32(0.5))
+    return red, others
 
 
-@kernel
-def _expose(
-    instrument: Instrument, view: View, wide: Background, planes: np.ndarray, noise: np.ndarray
-) -> None:
-    framing, lighting, optics, sensor = instrument
-    steepness = f32(1 / max(optics.aperture_softness, SHARPEST_APERTURE_PX / view.radius))
-    streak, black = f32(sensor.streak), f32(sensor.black / WHITE)
-    spread = sensor.noise / WHITE / length(1.0, sensor.colour_noise) / length(1.0, sensor.streak)
+@inline
+def _veiled(lighting: Lighting, channel: int, light: Real, veil: Real) -> Real:
     thickest = f32(lighting.haze * (1 + abs(lighting.rim_haze)))  # a veil beyond this is glare or flare
-    for row in range(view.height):
-        _draw_noise(sensor, row, noise)
-        above, down = grid_row(row, wide.step)
-        upper, lower = wide.planes[VEIL, above], wide.planes[VEIL, above + 1]
-        for channel in range(len(CHANNELS)):
-            line, grain, next_grain = (planes[channel, row], noise[channel], noise[channel, 1:])
-            veil_colour, deviation = (
-                f32(lighting.veil_colour[channel]),
-                f32(spread * (RED_NOISE, 1.0, sensor.blue_noise)[channel]),
-            )
-            glare_cast = f32(lighting.glare_colour[channel]) - veil_colour
-            shift_u = f32(optics.red_aperture_x if channel == RED else 0.0)
-            shift_v = f32(optics.red_aperture_y if channel == RED else 0.0)
-            for column in range(len(line)):
-                u, v = to_aperture(view, column, row)
-                opening = clamp01(inside_aperture(framing, u - shift_u, v - shift_v) * steepness + f32(0.5))
-                veil = lerp(upper[column], lower[column], down)
-                light = (
-                    line[column] + veil_colour * veil + glare_cast * max(veil - thickest, f32(0))
-                ) * opening
-                photons = np.sqrt(noise_variance(light))
-                line[column] = (
-                    light + black + deviation * photons * (grain[column] + streak * next_grain[column])
-                )
+    colour = f32(lighting.veil_colour[channel])
+    return (
+        light + colour * veil + (f32(lighting.glare_colour[channel]) - colour) * max(veil - thickest, f32(0))
+    )
+
+
+@inline
+def _with_noise(sensor: Sensor, channel: int, light: Real, noise: np.ndarray, column: int) -> Real:
+    spread = sensor.noise / WHITE / length(1.0, sensor.colour_noise) / length(1.0, sensor.streak)
+    deviation = f32(spread * (RED_NOISE, 1.0, sensor.blue_noise)[channel]) * np.sqrt(noise_variance(light))
+    grain = load(noise, (channel, column)) + f32(sensor.streak) * load(noise, (channel, column + 1))
+    return light + f32(sensor.black / WHITE) + deviation * grain
+
+
+@inline
+def _expose(
+    instrument: Instrument,
+    view: View,
+    veils: Between,
+    lit: np.ndarray,
+    planes: np.ndarray,
+    row: int,
+    noise: np.ndarray,
+    exposed: np.ndarray,
+) -> None:
+    """One row, with veil, aperture and noise. It starts at `LANES`, between repeats of its end pixels."""
+    lighting, sensor, left, right = instrument.lighting, instrument.sensor, lit[0], lit[1]
+    _draw_noise(sensor, row, view.width, noise)
+    for column in range(0, view.width, LANES):
+        red = green = blue = f32(0)
+        if left <= column < right:
+            veil = read(veils, VEIL, column)
+            red_opening, opening = _openings(instrument, view, row, column)
+            red = _veiled(lighting, RED, load(planes, (RED, row, column)), veil) * red_opening
+            green = _veiled(lighting, GREEN, load(planes, (GREEN, row, column)), veil) * opening
+            blue = _veiled(lighting, BLUE, load(planes, (BLUE, row, column)), veil) * opening
+        store(exposed, (RED, LANES + column), _with_noise(sensor, RED, red, noise, column))
+        store(exposed, (GREEN, LANES + column), _with_noise(sensor, GREEN, green, noise, column))
+        store(exposed, (BLUE, LANES + column), _with_noise(sensor, BLUE, blue, noise, column))
+    for channel in range(len(CHANNELS)):
+        store(exposed, (channel, 0), exposed[channel, LANES])
+        store(exposed, (channel, LANES + view.width), exposed[channel, LANES + view.width - 1])
 
 
 @inline
@@ -107,54 +136,64 @@ def tone(light: Real, contrast: Real, shoulder: Real) -> Real:
 
 
 @inline
-def _sharpen_and_tone(
-    sensor: Sensor, reach: int, plane: np.ndarray, row: int, padded: np.ndarray, levels: np.ndarray
-) -> None:
-    height, width = plane.shape
-    amount, contrast, shoulder = f32(sensor.sharpening), f32(sensor.tone_contrast), f32(sensor.shoulder)
-    middle, right = padded[reach:], padded[2 * reach :]
-    line, upper, lower = plane[row], plane[max(row - reach, 0)], plane[min(row + reach, height - 1)]
-    for column in range(width):
-        middle[column] = line[column]
-    for column in range(reach):
-        padded[column], middle[width + column] = line[0], line[width - 1]
-    for column in range(width):
-        around = f32(0.25) * (padded[column] + right[column] + upper[column] + lower[column])
-        sharp = middle[column] + amount * (middle[column] - around)
-        levels[column] = np.int32(f32(WHITE) * clamp01(tone(sharp, contrast, shoulder)) + f32(0.5))
+def _level(sensor: Sensor, reach: int, rows: tuple[np.ndarray, ...], channel: int, column: int) -> Real:
+    """Sharpened against the pixels `reach` to either side, and the upper and lower of the three `rows`."""
+    upper, line, lower = rows
+    at = channel, LANES + column
+    around = load(line, (channel, at[1] - reach)) + load(line, (channel, at[1] + reach))
+    middle, around = load(line, at), f32(0.25) * (around + load(upper, at) + load(lower, at))
+    sharp = middle + f32(sensor.sharpening) * (middle - around)
+    return as_i32(
+        f32(WHITE) * clamp01(tone(sharp, f32(sensor.tone_contrast), f32(sensor.shoulder))) + f32(0.5)
+    )
 
 
 @kernel
 def _develop(
-    sensor: Sensor,
-    reach: int,
+    instrument: Instrument,
+    view: View,
+    background: Background,
+    spans: np.ndarray,
     planes: np.ndarray,
-    order: tuple[int, int, int],
-    padded: np.ndarray,
-    levels: np.ndarray,
+    scratch: _Scratch,
     pixels: np.ndarray,
 ) -> None:
-    """Each row of `pixels` gets the channels of one pixel after another, in this order."""
-    first, second, third = levels[order[0]], levels[order[1]], levels[order[2]]
-    for row in range(len(pixels)):
-        for channel in range(len(CHANNELS)):
-            _sharpen_and_tone(sensor, reach, planes[channel], row, padded, levels[channel])
-        target = pixels[row]
-        for column in range(len(first)):
-            target[3 * column] = first[column]
-            target[3 * column + 1] = second[column]
-            target[3 * column + 2] = third[column]
+    keep_loops_small()
+    room, noise, ring = scratch
+    sensor, reach, last = instrument.sensor, len(ring) // 2, view.height - 1
+    for row in range(-reach, view.height):
+        ahead = row + reach
+        if ahead <= last:
+            veils = between_grid_rows(background, range(VEIL, VEIL + 1), ahead, view.width, room)
+            _expose(instrument, view, veils, spans[ahead], planes, ahead, noise, ring[ahead % len(ring)])
+        rows = (
+            ring[max(row - reach, 0) % len(ring)],
+            ring[row % len(ring)],
+            ring[min(ahead, last) % len(ring)],
+        )
+        for start in range(0, view.width if row >= 0 else 0, LANES):
+            column = min(start, view.width - LANES)  # the image has no room to spare
+            red, green = _level(sensor, reach, rows, RED, column), _level(sensor, reach, rows, GREEN, column)
+            store_pixels(pixels, (row, 3 * column), (red, green, _level(sensor, reach, rows, BLUE, column)))
 
 
-def develop(sensor: Sensor, view: View, planes: np.ndarray) -> np.ndarray:
-    """The uint8 RGB photograph."""
+def develop(
+    instrument: Instrument, view: View, background: Background, spans: np.ndarray, planes: np.ndarray
+) -> np.ndarray:
+    """The uint8 RGB photograph of the light in the planes, within the `lit_spans`."""
     reach = 1 + int(view.radius / SHARPENING_RADIUS_PX)
     image = np.empty((view.height, view.width, len(CHANNELS)), np.uint8)
-    padded, levels = np.empty(view.width + 2 * reach, f32), np.empty((len(CHANNELS), view.width), np.uint8)
-    order = CHANNELS[::-1] if sensor.jpeg_quality else CHANNELS  # OpenCV encodes blue first
-    _develop(sensor, reach, planes, order, padded, levels, image.reshape(view.height, -1))
-    if not sensor.jpeg_quality:
-        return image
-    # libjpeg's default transform is in integers, and exact whatever the CPU.
-    _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, sensor.jpeg_quality])
-    return cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB)
+    noise = lane_array(len(CHANNELS), view.width + 1)
+    ring = lane_array(2 * reach + 1, len(CHANNELS), LANES + view.width + 1)
+    _develop(
+        instrument,
+        view,
+        background,
+        spans,
+        planes,
+        _Scratch(room_to_widen(view.width), noise, ring),
+        image.reshape(view.height, -1),
+    )
+    if instrument.sensor.jpeg_quality:
+        compress(image, instrument.sensor.jpeg_quality)
+    return image

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
+from ..kernels.lanes import as_f32
 from ..kernels.numerics import TINY, Real, clamp01, f32, length, lerp, unit, widened
 from .view import span
 
@@ -10,7 +11,9 @@ LONGEST_STROKE_PX = 9.0
 # Columns of the node table that strokes are cut from, and of each end of a stroke.
 # Absorbances and the central reflex are in log intensity, on the centreline. Clarity is contrast over noise.
 # Veiling spreads the edge of a deep vessel, in pixels. A vessel on top hides those that it crosses.
-COLUMNS = X, Y, RADIUS, KIND, RED_ABSORBANCE, GREEN_ABSORBANCE, REFLEX, CLARITY, VEILING, ON_TOP = range(10)
+COLUMNS = X, Y, RADIUS, KIND, RED_ABSORBANCE, GREEN_ABSORBANCE, REFLEX, CLARITY, VEILING, ON_TOP = tuple(
+    range(10)
+)
 Line = tuple[Real, Real, Real, Real, Real]  # start, run, and the inverse square of its length
 
 
@@ -29,7 +32,9 @@ def _distance(nodes: np.ndarray, a: int, b: int) -> float:
 
 @inline
 def _pieces(nodes: np.ndarray, a: int, b: int) -> int:
-    return 1 + int(_distance(nodes, a, b) / LONGEST_STROKE_PX)
+    dx, dy = nodes[a, X] - nodes[b, X], nodes[a, Y] - nodes[b, Y]
+    is_short = dx * dx + dy * dy < (LONGEST_STROKE_PX - 1) * (LONGEST_STROKE_PX - 1)  # saves most a root
+    return 1 if is_short else 1 + int(_distance(nodes, a, b) / LONGEST_STROKE_PX)
 
 
 @kernel
@@ -59,23 +64,32 @@ def _cut(
         above = widened(parent[node])
         if above < 0 or not wanted[node]:
             continue
-        carries_on = heir[above] == node
-        before = widened(parent[above]) if carries_on and parent[above] >= 0 else above
-        chord = _heading(nodes, above, node)
-        leaving = _heading(nodes, before, node)
-        arriving = _heading(nodes, above, widened(heir[node]) if heir[node] >= 0 else node)
-        pieces, distance = _pieces(nodes, node, above), _distance(nodes, node, above)
-        for piece in range(pieces):
-            for end in range(2):
-                t = (piece + end) / pieces
-                for column in range(nodes.shape[1]):
-                    # A side branch has its own calibre from the start, not its parent's.
-                    start = above if carries_on or column <= Y else node
-                    strokes[stroke, end, column] = lerp(nodes[start, column], nodes[node, column], t)
-                for axis in range(2):  # a cubic Hermite curve, as an offset from the chord
-                    bow = (1 - t) * (leaving[axis] - chord[axis]) - t * (arriving[axis] - chord[axis])
-                    strokes[stroke, end, axis] += distance * t * (1 - t) * bow
-            stroke += 1
+        # A side branch has its own calibre from the start, not its parent's.
+        start, pieces = above if heir[above] == node else node, _pieces(nodes, node, above)
+        for column in range(len(COLUMNS)):
+            strokes[stroke, 0, column] = nodes[above if column <= Y else start, column]
+            strokes[stroke + pieces - 1, 1, column] = nodes[node, column]
+        if pieces > 1:
+            before = widened(parent[above]) if start == above and parent[above] >= 0 else above
+            arriving = _heading(nodes, above, widened(heir[node]) if heir[node] >= 0 else node)
+            _curve(_heading(nodes, before, node), arriving, strokes[stroke : stroke + pieces])
+        stroke += pieces
+
+
+@inline
+def _curve(leaving: tuple[float, float], arriving: tuple[float, float], pieces: np.ndarray) -> None:
+    """Join the first piece's start to the last one's end by a cubic Hermite curve."""
+    start, end = pieces[0, 0], pieces[-1, 1]
+    chord, distance = unit(end[X] - start[X], end[Y] - start[Y]), length(end[X] - start[X], end[Y] - start[Y])
+    for piece in range(1, len(pieces)):
+        t, joint = piece / len(pieces), pieces[piece, 0]
+        for column in range(len(COLUMNS)):
+            joint[column] = lerp(start[column], end[column], t)
+        for axis in range(2):
+            bow = (1 - t) * (leaving[axis] - chord[axis]) - t * (arriving[axis] - chord[axis])
+            joint[axis] += distance * t * (1 - t) * bow
+        for column in range(len(COLUMNS)):
+            pieces[piece - 1, 1, column] = joint[column]
 
 
 @inline
@@ -103,10 +117,10 @@ def stroke_line(stroke: np.ndarray) -> Line:
 
 
 @inline
-def nearest_on_line(line: Line, column: int, row: int) -> tuple[Real, Real]:
+def nearest_on_line(line: Line, column: Real, row: int) -> tuple[Real, Real]:
     """How far along the line its nearest point is, from 0 to 1, and the squared distance to that point."""
     start_x, start_y, dx, dy, inverse_square = line
-    x, y = f32(np.int32(column)) - start_x, f32(np.int32(row)) - start_y
+    x, y = as_f32(column) - start_x, f32(np.int32(row)) - start_y
     t = clamp01((x * dx + y * dy) * inverse_square)
     x, y = x - t * dx, y - t * dy
     return t, x * x + y * y

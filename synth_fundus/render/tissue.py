@@ -6,12 +6,15 @@ Constants are fitted to the tuning images.
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
+from ..kernels.lane_access import load, store
+from ..kernels.lanes import LANES, count_from
 from ..kernels.numerics import Real, bump, f32, length, lerp, smoothstep
 from ..kernels.streams import noise, turned_noise
 from ..scene.colour import BLUE, GREEN, RED
 from ..scene.fibres import fibre_bearing
 from ..scene.keys import TissueNoise
 from ..scene.tissue import Disc, Tissue
+from .background import FIBRE_X, FIBRE_Y, MAP_X, MAP_Y, SHEEN
 from .outlines import disc_distance
 from .view import View, to_retina
 
@@ -44,6 +47,7 @@ MEAN_CHOROID_BLOOD, CHOROID_GAIN = f32(0.55), f32(1.7)
 BUNDLE_BEARING, BUNDLE_STEEPNESS, BETWEEN_BUNDLES = f32(-0.35), f32(1.8), f32(0.25)
 FIBRES_HALVED_PER_MM, FIBRE_FREE_PER_MM = f32(1 / 3.2), f32(1 / 1.8)  # from the disc; from the fovea
 STREAKS_PER_RADIAN, FIBRE_STREAKS, FIBRE_PATCHES = f32(9), f32(0.35), f32(0.3)
+FIBRE_DRIFT_PER_MM = f32(0.055)  # how fast their pattern changes along a fibre, against across
 
 
 @inline
@@ -55,6 +59,14 @@ def _fibre_thickness(key: int, disc: Disc, x: Real, y: Real) -> Real:
     from_disc = length(x - f32(disc.x), y) * FIBRES_HALVED_PER_MM
     off_fovea = f32(1) - bump(length(x, y) * FIBRE_FREE_PER_MM)
     return bundles * (f32(1) + FIBRE_STREAKS * streak) / (f32(1) + from_disc * from_disc) * off_fovea
+
+
+@inline
+def _place_in_fibres(disc: Disc, x: Real, y: Real) -> tuple[Real, Real]:
+    """On a circle that widens slowly as a fibre leaves the disc."""
+    bearing_x, bearing_y = fibre_bearing(f32(disc.x), x, y)
+    circle = f32(1) + FIBRE_DRIFT_PER_MM * length(x - f32(disc.x), y)
+    return circle * bearing_x, circle * bearing_y
 
 
 @inline
@@ -88,15 +100,13 @@ def _mix(tissue: Tissue, layers: tuple[Real, Real, Real, Real, Real, Real, Real]
 
 @kernel
 def paint_tissue(
-    tissue: Tissue, disc: Disc, grid: View, choroid_blood: np.ndarray, tint: np.ndarray, sheen: np.ndarray
+    tissue: Tissue, disc: Disc, grid: View, choroid_blood: np.ndarray, planes: np.ndarray
 ) -> None:
-    """Fill in the three planes of the fundus's tint, in log intensity, and the sheen of its nerve fibres."""
+    """Fill all of a background's planes but the veil. The colours get the tint, in log intensity."""
     key = tissue.key
     for row in range(grid.height):
-        red_tint, green_tint, blue_tint = tint[RED, row], tint[GREEN, row], tint[BLUE, row]
-        blood_row, sheen_row = choroid_blood[row], sheen[row]
-        for column in range(grid.width):
-            x, y = to_retina(grid, column, row)
+        for column in range(0, grid.width, LANES):
+            x, y = to_retina(grid, count_from(column), row)
             off_disc = smoothstep((disc_distance(disc, x, y) - DISC_CUTOFF) * DISC_CUTOFF_STEEPNESS)
             broad = turned_noise(key + TissueNoise.BROAD_PIGMENT, BROAD, x, y)
             patchy = turned_noise(key + TissueNoise.PATCHY_PIGMENT, PATCHY, x, y)
@@ -107,16 +117,22 @@ def paint_tissue(
             fibres = _fibre_thickness(key, disc, x, y) * (f32(1) + FIBRE_PATCHES * patchy)
             deep = off_disc * (f32(1) - CHOROID_HIDDEN * bump(from_fovea * CHOROID_HIDDEN_STEEPNESS))
             showing = deep * (CHOROID_SHOWING + CHOROID_BROAD * broad + CHOROID_PATCHY * patchy)
-            sheen_row[column] = f32(tissue.fibre_sheen) * fibres * off_disc
+            sheen = f32(tissue.fibre_sheen) * fibres * off_disc
             layers = (
                 _macula(tissue, from_fovea, from_fovea_mm),
                 f32(tissue.foveal_reflex) * bump(from_fovea_mm * FOVEAL_REFLEX_PER_MM),
-                sheen_row[column],
+                sheen,
                 (broad + PATCHY_PIGMENT * patchy) * off_disc,
                 f32(tissue.blotches) * _blotches(key, x, y) * deep,
                 f32(tissue.mottle) * mottle,
-                CHOROID_GAIN * (blood_row[column] - MEAN_CHOROID_BLOOD) * showing,
+                CHOROID_GAIN * (load(choroid_blood, (row, column)) - MEAN_CHOROID_BLOOD) * showing,
             )
-            red_tint[column] = _mix(tissue, layers, RED)
-            green_tint[column] = _mix(tissue, layers, GREEN)
-            blue_tint[column] = _mix(tissue, layers, BLUE)
+            store(planes, (RED, row, column), _mix(tissue, layers, RED))
+            store(planes, (GREEN, row, column), _mix(tissue, layers, GREEN))
+            store(planes, (BLUE, row, column), _mix(tissue, layers, BLUE))
+            fibre_x, fibre_y = _place_in_fibres(disc, x, y)
+            store(planes, (SHEEN, row, column), sheen)
+            store(planes, (MAP_X, row, column), x)
+            store(planes, (MAP_Y, row, column), y)
+            store(planes, (FIBRE_X, row, column), fibre_x)
+            store(planes, (FIBRE_Y, row, column), fibre_y)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
+from ..kernels.lane_access import gather, indices_from, load, scatter, store
+from ..kernels.lanes import LANES, count_from, keep_loops_small, where
 from ..kernels.numerics import TINY, Real, bump, clamp01, f32, length, lerp
 from ..scene.graph import ARTERY, VEIN, VesselGraph
 from .planes import vessel_planes
@@ -24,7 +26,7 @@ from .strokes import (
     stroke_box,
     stroke_line,
 )
-from .view import View, in_whole_vectors, px_per_mm, to_pixel
+from .view import View, px_per_mm, to_pixel
 
 # A segment this far outside the frame, or outside the aperture with its tab, may still touch the picture.
 MARGIN_MM, MARGIN_PX, APERTURE_WITH_TAB = 0.4, 2, 1.06
@@ -61,23 +63,25 @@ def project_vessels(graph: VesselGraph, view: View) -> ProjectedVessels:
 
 @kernel
 def _project(graph: VesselGraph, view: View, nodes: np.ndarray, in_frame: np.ndarray) -> None:
-    for node in range(len(nodes)):
-        column, row = to_pixel(view, graph.xy[node, 0], graph.xy[node, 1])
-        nodes[node, X], nodes[node, Y] = column, row
-        nodes[node, RADIUS], nodes[node, KIND] = (
-            graph.radius[node] * px_per_mm(view, column, row),
-            graph.kind[node],
+    for first in range(0, len(nodes), LANES):
+        node = indices_from(first, len(nodes))
+        x, y, parent = gather(graph.xy, (node, 0)), gather(graph.xy, (node, 1)), gather(graph.parent, node)
+        column, row = to_pixel(view, x, y)
+        scatter(nodes, (node, X), column)
+        scatter(nodes, (node, Y), row)
+        scatter(nodes, (node, RADIUS), gather(graph.radius, node) * px_per_mm(view, column, row))
+        scatter(nodes, (node, KIND), gather(graph.kind, node))
+        above = where(parent >= 0, parent, node)
+        segment = length(x - gather(graph.xy, (above, 0)), y - gather(graph.xy, (above, 1)))
+        beyond_frame = max(max(-column, column - view.width), max(-row, row - view.height))
+        beyond_aperture = (
+            length(column - view.centre_x, row - view.centre_y) - APERTURE_WITH_TAB * view.radius
         )
-        above = graph.parent[node] if graph.parent[node] >= 0 else node
-        segment = length(graph.xy[node, 0] - graph.xy[above, 0], graph.xy[node, 1] - graph.xy[above, 1])
-        margin = (MARGIN_MM + segment) / view.mm_per_px + MARGIN_PX
-        near = (
-            -margin < column < view.width + margin
-            and -margin < row < view.height + margin
-            and length(column - view.centre_x, row - view.centre_y) < APERTURE_WITH_TAB * view.radius + margin
-        )
-        in_frame[node] = near
-        in_frame[above] |= near  # the segment needs what is known of both its ends
+        margin = (MARGIN_MM + segment) * (1 / view.mm_per_px) + MARGIN_PX
+        scatter(in_frame, node, max(beyond_frame, beyond_aperture) < margin)
+    for child in range(len(nodes)):  # a segment needs what is known of both its ends
+        if in_frame[child] and graph.parent[child] >= 0:
+            in_frame[graph.parent[child]] = True
 
 
 @inline
@@ -91,8 +95,8 @@ def _profile(distance: Real, radius: Real, roundness: Real, half: Real) -> Real:
 @inline
 def _half_window(scatter_px: float, radius: Real) -> Real:
     """How far round itself a pixel sees. Wide vessels lie on top of the retina; fine ones lie within it."""
-    scatter = scatter_px * scatter_px / (scatter_px + radius / SCATTER_HALVED_AT + TINY)
-    return f32(length(PIXEL_HALF_WIDTH, scatter))
+    spread = scatter_px * scatter_px / (scatter_px + radius / SCATTER_HALVED_AT + TINY)
+    return f32(length(PIXEL_HALF_WIDTH, spread))
 
 
 @inline
@@ -120,53 +124,48 @@ def _along(ends: tuple[Real, Real], t: Real) -> Real:
 @inline
 def _paint_stroke(stroke: np.ndarray, section: Section, planes: np.ndarray) -> None:
     red_absorbance, green_absorbance, reflex = vessel_planes(planes)
-    height, width = reflex.shape
+    height, width = reflex.shape[0], reflex.shape[1] - LANES
     roundness, reflex_width = f32(section.roundness), f32(section.reflex_width)
     line, radii, shines = stroke_line(stroke), _ends(stroke, RADIUS), _ends(stroke, REFLEX)
     in_red, in_green = _ends(stroke, RED_ABSORBANCE), _ends(stroke, GREEN_ABSORBANCE)
     half_window = _half_window(section.scatter_px, radii[1]) + stroke[1, VEILING]
     top, bottom, left, right = stroke_box(stroke, half_window, height, width)
-    left, right = in_whole_vectors(left, right, width)
-    for row in range(top, bottom):
-        red_row, green_row = red_absorbance[row, left:right], green_absorbance[row, left:right]
-        for column in range(len(red_row)):
-            t, squared = nearest_on_line(line, left + column, row)
-            depth = _profile(np.sqrt(squared), _along(radii, t), roundness, half_window)
-            red_row[column] = max(red_row[column], depth * _along(in_red, t))
-            green_row[column] = max(green_row[column], depth * _along(in_green, t))
-    for row in range(top, bottom if shines[0] > 0 else top):
-        reflex_row, green_row = reflex[row, left:right], green_absorbance[row, left:right]
-        for column in range(len(reflex_row)):
-            t, squared = nearest_on_line(line, left + column, row)
-            shine = _reflex_profile(np.sqrt(squared), _along(radii, t), reflex_width) * _along(shines, t)
-            uncovered = min(_along(in_green, t) / (green_row[column] + f32(TINY)), f32(1))  # by a darker one
-            reflex_row[column] = max(reflex_row[column], shine * uncovered * uncovered * uncovered)
+    for column in range(left, right, LANES):
+        for row in range(top, bottom):
+            at, (t, squared) = (row, column), nearest_on_line(line, count_from(column), row)
+            distance, radius, own_green = np.sqrt(squared), _along(radii, t), _along(in_green, t)
+            depth = _profile(distance, radius, roundness, half_window)
+            green = max(load(green_absorbance, at), depth * own_green)
+            store(red_absorbance, at, max(load(red_absorbance, at), depth * _along(in_red, t)))
+            store(green_absorbance, at, green)
+            if shines[0] > 0:
+                shine = _reflex_profile(distance, radius, reflex_width) * _along(shines, t)
+                uncovered = min(own_green / (green + f32(TINY)), f32(1))  # by a darker one
+                store(reflex, at, max(load(reflex, at), shine * uncovered * uncovered * uncovered))
 
 
 @inline
 def _clear_beneath(stroke: np.ndarray, planes: np.ndarray) -> None:
     """An artery and its wall hide the vein that passes under them. A ceiling leaves no seams, either."""
-    height, width = planes.shape[1:]
+    height, width = planes.shape[1], planes.shape[2] - LANES
     line, radius, on_top = stroke_line(stroke), stroke[1, RADIUS], stroke[1, ON_TOP]
     edge = f32(2 * PIXEL_HALF_WIDTH) + WALL_SOFTNESS * radius
     top, bottom, left, right = stroke_box(stroke, edge, height, width)
-    left, right = in_whole_vectors(left, right, width)
     red, green, shine = stroke[1, RED_ABSORBANCE], stroke[1, GREEN_ABSORBANCE], stroke[1, REFLEX]
     red_absorbance, green_absorbance, reflex = vessel_planes(planes)
-    for row in range(top, bottom):
-        red_row, green_row = red_absorbance[row, left:right], green_absorbance[row, left:right]
-        reflex_row = reflex[row, left:right]
-        for column in range(len(red_row)):
-            distance = np.sqrt(nearest_on_line(line, left + column, row)[1])
+    for column in range(left, right, LANES):
+        for row in range(top, bottom):
+            at, distance = (row, column), np.sqrt(nearest_on_line(line, count_from(column), row)[1])
             hidden = on_top * clamp01((radius - distance) / edge + f32(0.5))
             ceiling = f32(1) / (hidden + f32(TINY))  # against the artery's own values
-            red_row[column] = min(red_row[column], ceiling * red)
-            green_row[column] = min(green_row[column], ceiling * green)
-            reflex_row[column] = min(reflex_row[column], (ceiling - f32(1)) * (shine + green))
+            store(red_absorbance, at, min(load(red_absorbance, at), ceiling * red))
+            store(green_absorbance, at, min(load(green_absorbance, at), ceiling * green))
+            store(reflex, at, min(load(reflex, at), (ceiling - f32(1)) * (shine + green)))
 
 
 @kernel
 def _paint_strokes(strokes: np.ndarray, section: Section, planes: np.ndarray) -> None:
+    keep_loops_small()
     for kind in (VEIN, ARTERY):
         for number in range(len(strokes) if kind == ARTERY else 0):
             if strokes[number, 1, ON_TOP] > 0:

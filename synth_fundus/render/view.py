@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
+from ..kernels.lanes import as_f32, as_i32
 from ..kernels.numerics import Real, direction, f32, length, smoothstep, unit
 from ..scene.camera import Camera
 from ..scene.eye import Eye
 from ..scene.graph import FARTHEST_MM
 from ..scene.sphere import on_map, recentred, stretch
 
-VECTOR_LANES = 16
 HOLDS_BACK_OF_EYE = 0.9  # at 1, a field reaches the point opposite the fovea
 FAR_OUT_STRETCH = 1.6  # no aperture reaches 1.2
 FINEST_FEATURE_PX, FADE_PER_PX = 1.3, 1.5  # a finer texture is not drawn, and a coarser one fades in
@@ -81,8 +81,8 @@ def view_of(eye: Eye, camera: Camera) -> View:
 @inline
 def to_retina(view: View, column: Real, row: Real) -> tuple[Real, Real]:
     """The point of the map at a whole pixel."""
-    u = (f32(np.int32(column)) - f32(view.centre_x)) * f32(view.mm_per_px * view.mirror)
-    v = (f32(np.int32(row)) - f32(view.centre_y)) * f32(view.mm_per_px)
+    u = (as_f32(as_i32(column)) - f32(view.centre_x)) * f32(view.mm_per_px * view.mirror)
+    v = (as_f32(as_i32(row)) - f32(view.centre_y)) * f32(view.mm_per_px)
     cos, sin = f32(view.cos), f32(view.sin)
     return recentred(
         f32(view.curvature), f32(view.aim_x), f32(view.aim_y), cos * u - sin * v, sin * u + cos * v
@@ -105,7 +105,7 @@ def _fill_map(view: View, columns: np.ndarray, rows: np.ndarray, xy: np.ndarray)
 def to_aperture(view: View, column: Real, row: Real) -> tuple[Real, Real]:
     """In aperture radii from its centre."""
     scale = f32(1 / view.radius)
-    across, down = f32(np.int32(column)) - f32(view.centre_x), f32(np.int32(row)) - f32(view.centre_y)
+    across, down = as_f32(as_i32(column)) - f32(view.centre_x), as_f32(as_i32(row)) - f32(view.centre_y)
     return across * scale, down * scale
 
 
@@ -159,14 +159,6 @@ def span(low: float, high: float, limit: int) -> tuple[int, int]:
     """The pixels between two coordinates, clipped to 0..limit, as (first, one past the last)."""
     first = min(max(int(np.ceil(low)), 0), limit)
     return first, max(min(int(np.floor(high)) + 1, limit), first)
-
-
-@inline
-def in_whole_vectors(first: int, stop: int, limit: int) -> tuple[int, int]:
-    """Widened to a multiple of the vector width: a scalar remainder costs more than spare pixels do."""
-    count = min((stop - first + VECTOR_LANES - 1) // VECTOR_LANES * VECTOR_LANES, limit)
-    first = min(first, limit - count)
-    return first, first + count
 
 
 @inline

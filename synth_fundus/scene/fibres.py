@@ -9,9 +9,9 @@ from ..kernels.numerics import Real, f32, unit
 
 SINK_X_MM = f32(-8.0)
 # Below 1, vessels open out towards the periphery and do not close on the sink.
-VESSEL_SINK_STRENGTH = 0.55
+VESSEL_SINK_STRENGTH = f32(0.55)
 # The vessels' sink lies farther out than the fibres', and is spread over a radius.
-VESSEL_SINK_X_MM, VESSEL_SINK_RADIUS_MM = -12.0, 3.0
+VESSEL_SINK_X_MM, VESSEL_SINK_RADIUS_MM = f32(-12), f32(3)
 
 
 @inline
@@ -22,11 +22,10 @@ def fibre_bearing(disc_x: Real, x: Real, y: Real) -> tuple[Real, Real]:
 
 
 @inline
-def towards_disc(disc_x: float, x: float, y: float) -> tuple[float, float]:
-    """The way back to the disc from (x, y)."""
+def flow_to_disc(disc_x: Real, x: Real, y: Real) -> tuple[Real, Real]:
+    """The way back to the disc from (x, y), as a vector of any length."""
     from_disc, from_sink = x - disc_x, x - VESSEL_SINK_X_MM
-    source = 1 / (from_disc * from_disc + y * y + 1e-6)
-    sink = VESSEL_SINK_STRENGTH / (
-        from_sink * from_sink + y * y + VESSEL_SINK_RADIUS_MM * VESSEL_SINK_RADIUS_MM
-    )
-    return unit(from_sink * sink - from_disc * source, y * (sink - source))
+    # Each pulls in inverse proportion to its squared distance, and so in proportion to the other's.
+    sink = VESSEL_SINK_STRENGTH * (from_disc * from_disc + y * y)
+    source = from_sink * from_sink + y * y + VESSEL_SINK_RADIUS_MM * VESSEL_SINK_RADIUS_MM
+    return from_sink * sink - from_disc * source, y * (sink - source)

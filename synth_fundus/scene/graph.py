@@ -4,6 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..kernels.compiled import inline
+from ..kernels.lane_access import gather
+from ..kernels.lanes import as_f32
+from ..kernels.numerics import Real
 from ..settings.checks import SettingError
 from .checks import check_column
 
@@ -34,6 +38,12 @@ class VesselGraph(NamedTuple):
         x, y = self.xy.T
         dx, dy = x - x.take(self.parent), y - y.take(self.parent)
         return (dx * dx + dy * dy) * (self.parent >= 0)
+
+
+@inline
+def places(graph: VesselGraph, nodes: Real) -> tuple[Real, Real]:
+    """Of lanes of nodes, as float32."""
+    return as_f32(gather(graph.xy, (nodes, 0))), as_f32(gather(graph.xy, (nodes, 1)))
 
 
 def checked_graph(graph: Any) -> VesselGraph:

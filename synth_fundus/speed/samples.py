@@ -4,7 +4,7 @@ import io
 import statistics
 import tempfile
 import timeit
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -16,11 +16,13 @@ from .process import Rows, measure
 
 WORKLOADS = (  # preset, size, samples
     ("realistic", (128, 128), 100),
+    ("realistic", (224, 224), 100),
     ("realistic", (584, 565), 100),
     ("realistic", (1168, 1752), 16),
-    ("realistic", (2336, 3504), 8),
+    ("realistic", (2336, 3504), 16),
     ("paper", (584, 565), 30),
 )
+PASSES = 3
 ASKED = {"image and vessels": ("image", "vessels"), "image and all masks": PICTURES, "every field": STORED}
 
 
@@ -33,26 +35,35 @@ def start_table() -> Rows:
         yield "does so for the first time, and compiles", str(measure("-c", first, NUMBA_CACHE_DIR=cache))
 
 
-def _make(preset: str, size: tuple[int, int], index: int, fields: Iterable[str]) -> list[Any]:
+def _make(preset: str, size: tuple[int, int], fields: Iterable[str], index: int) -> list[Any]:
     sample = generate(1, index, preset=preset, size=size)
     return [getattr(sample, name) for name in fields]
 
 
-def _against_png(preset: str, size: tuple[int, int], index: int) -> list[float]:
-    """Seconds for Pillow to decode a sample's image from a default Pillow PNG, and to make each of ASKED."""
-    make, png = partial(_make, preset, size, index), io.BytesIO()
-    Image.fromarray(make(STORED)[0]).save(png, "PNG")  # also loads the kernels that this sample needs
-    jobs: list[Callable[[], Any]] = [
-        lambda: Image.open(png).load(),
-        *(partial(make, fields) for fields in ASKED.values()),
-    ]
-    return [timeit.timeit(job, number=1) for job in jobs]
+def _as_png(preset: str, size: tuple[int, int], index: int) -> io.BytesIO:
+    """With Pillow's defaults. This also loads the kernels that the sample needs."""
+    png = io.BytesIO()
+    Image.fromarray(_make(preset, size, STORED, index)[0]).save(png, "PNG")
+    return png
+
+
+def _seconds_each(job: Callable[[Any], object], items: Sequence[Any]) -> float:
+    """The median of a few passes over all the items."""
+
+    def one_pass() -> None:
+        for item in items:
+            job(item)
+
+    return statistics.median(timeit.repeat(one_pass, number=1, repeat=PASSES)) / len(items)
 
 
 def sample_table() -> Rows:
     yield "preset", "size", "a PNG decode", *ASKED
     for preset, size, count in WORKLOADS:
-        rows = [_against_png(preset, size, index) for index in range(count)]
-        decoding, *makings = (statistics.fmean(times) for times in zip(*rows, strict=True))
+        pngs = [_as_png(preset, size, index) for index in range(count)]
+        decoding = _seconds_each(lambda png: Image.open(png).load(), pngs)
+        makings = (
+            _seconds_each(partial(_make, preset, size, fields), range(count)) for fields in ASKED.values()
+        )
         cells = (f"{1000 * making:.1f} ms, {making / decoding:.1f}×" for making in makings)
         yield f"`{preset}`", f"{size[0]}×{size[1]}", f"{1000 * decoding:.1f} ms", *cells

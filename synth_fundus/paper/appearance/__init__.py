@@ -3,8 +3,10 @@
 import numpy as np
 
 from ...kernels.compiled import inline, kernel
+from ...kernels.lane_access import lane_array, load, store
+from ...kernels.lanes import LANES
 from ...kernels.numerics import TINY, Real, clamp01, f32
-from ...render.background import Background, empty_background, light_background, read_row, widen
+from ...render.background import Background, background_at, empty_background, light_background
 from ...render.caption import burn_caption
 from ...render.photograph import Photograph, VesselRules, capture
 from ...render.planes import vessel_planes, zeroed_planes
@@ -42,16 +44,15 @@ def render(eye: Eye, camera: Camera) -> Photograph:
     view, instrument = scene.view, scene.instrument
     # The paper's texture is too fine for the coarse grid, which so carries only the camera's light.
     background, grid = empty_background(view)
-    no_tint = np.zeros((3, grid.height, grid.width), f32)
-    light_background(tissue.colour, no_tint, instrument.lighting, grid, background.planes)
+    light_background(tissue.colour, instrument.lighting, grid, background.planes)
     vessels = project_vessels(eye.vessels, view)
-    planes, wide = zeroed_planes(*camera.size), widen(background)
+    planes = zeroed_planes(*camera.size)
     _paint_opacities(eye.vessels, tissue.opacities(eye.vessels.radius), vessels, planes)
-    _compose(tissue, scene.disc.x, view, wide, planes, np.empty((6, view.width), f32))
+    _compose(tissue, scene.disc.x, view, background, planes, lane_array(5, view.width))
 
     # The paper's fringes come after the aperture, so they are not left to the lens.
     unfringed = instrument._replace(optics=instrument.optics._replace(fringe_radial=0.0))
-    image, owners = capture(scene._replace(instrument=unfringed), background, wide, planes)
+    image, owners = capture(scene._replace(instrument=unfringed), background, planes)
     add_fringes(image, view, instrument.optics.fringe_radial)
     burn_caption(camera.caption, view, image)
     return Photograph(image, scene, _widened(vessels, LABEL_WIDTH), VESSEL_RULES, background, owners)
@@ -104,11 +105,11 @@ def _compose(
     tissue: PaperTissue,
     disc_x: float,
     view: View,
-    wide: Background,
+    background: Background,
     planes: np.ndarray,
     rows: np.ndarray,
 ) -> None:
-    hue, brightness, lit = rows[3], rows[4], rows[5]
+    hue, brightness = rows[3], rows[4]
     artery_opacity, vein_opacity, cores = vessel_planes(planes)
     for row in range(view.height):
         texture_row(tissue.key, HUE_AMPLITUDES, view, row, hue)
@@ -131,7 +132,7 @@ def _compose(
                     artery, solid * arteries[column], over(vein, solid * veins[column], line[column])
                 )
         for channel in range(3):
-            read_row(wide, channel, row, lit)
             line, target, even_light = (rows[channel], planes[channel, row], f32(tissue.colour[channel]))
-            for column in range(view.width):
-                target[column] = line[column] * lit[column] / even_light
+            for column in range(0, view.width, LANES):
+                lit = background_at(background, channel, row, column)
+                store(target, column, load(line, column) * lit / even_light)

@@ -3,6 +3,8 @@
 import numpy as np
 
 from ...kernels.compiled import inline, kernel
+from ...kernels.lane_access import store
+from ...kernels.lanes import LANES, as_f32, as_i32, count_from
 from ...kernels.numerics import Real, f32, lerp
 from ...kernels.streams import cell_corners, scramble, u32
 from ...render.view import View, resolved, to_retina
@@ -25,14 +27,17 @@ def quintic(t: Real) -> Real:
 def _slope(corner: Real, x: Real, y: Real) -> Real:
     """The offset from a corner along that corner's random unit gradient."""
     bits = scramble(corner)
-    gx, gy = (f32(np.int32(bits & u32(0xFFFF))) - f32(32767.5), f32(np.int32(bits >> u32(16))) - f32(32767.5))
+    gx, gy = (
+        as_f32(as_i32(bits & u32(0xFFFF))) - f32(32767.5),
+        as_f32(as_i32(bits >> u32(16))) - f32(32767.5),
+    )
     return (gx * x + gy * y) / np.sqrt(gx * gx + gy * gy)
 
 
 @inline
 def perlin(key: int, x: Real, y: Real) -> Real:
-    left, top = np.floor(f32(x)), np.floor(f32(y))
-    x, y, one = f32(x) - left, f32(y) - top, f32(1)
+    left, top = np.floor(as_f32(x)), np.floor(as_f32(y))
+    x, y, one = as_f32(x) - left, as_f32(y) - top, f32(1)
     top_left, top_right, bottom_left, bottom_right = cell_corners(key, left, top)
     upper = lerp(_slope(top_left, x, y), _slope(top_right, x - one, y), quintic(x))
     lower = lerp(_slope(bottom_left, x, y - one), _slope(bottom_right, x - one, y - one), quintic(x))
@@ -41,15 +46,17 @@ def perlin(key: int, x: Real, y: Real) -> Real:
 
 @kernel
 def texture_row(key: int, amplitudes: tuple[float, ...], view: View, row: int, texture: np.ndarray) -> None:
-    """Eq. 1."""
-    for column in range(len(texture)):
-        texture[column] = 0
-    for octave in range(len(PERIODS_PER_WIDTH)):
-        periods, amplitude = PERIODS_PER_WIDTH[octave], amplitudes[octave]
-        frequency, strength = (f32(periods / WIDTH_MM), f32(amplitude * resolved(WIDTH_MM / periods, view)))
-        for column in range(len(texture)):
-            x, y = to_retina(view, column, row)
-            texture[column] += strength * perlin(key + octave, frequency * x, frequency * y)
+    """Eq. 1. `texture` is a `lane_array`."""
+    for column in range(0, view.width, LANES):
+        (x, y), total = to_retina(view, count_from(column), row), f32(0)
+        for octave in range(len(PERIODS_PER_WIDTH)):
+            periods = PERIODS_PER_WIDTH[octave]
+            frequency, strength = (
+                f32(periods / WIDTH_MM),
+                f32(amplitudes[octave] * resolved(WIDTH_MM / periods, view)),
+            )
+            total += strength * perlin(key + octave, frequency * x, frequency * y)
+        store(texture, column, total)
 
 
 @inline
