@@ -10,22 +10,18 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
-# On photographs this is smaller than zlib's default, and ten times as fast.
-_PACKED = [
-    *(cv2.IMWRITE_PNG_COMPRESSION, 1),
-    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE),
-    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_AVG),
-]
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _RGB, _INDEXED = 2, 3  # PNG's colour types
+_AVERAGED = 3  # and one of its filters
 
 
 def encode_photograph(image: np.ndarray, compress: bool = True) -> bytes:
     if not compress:
-        return _uncompressed(image, _RGB)
-    # Not cvtColor, which starts a thread pool that a forked worker would inherit.
-    bgr = cv2.merge(cv2.split(image)[::-1])
-    return cv2.imencode(".png", bgr, _PACKED)[1].tobytes()
+        return _png(image, _RGB)
+    # PNG's filter "average" leaves little but the noise of a photograph.
+    left, above = np.zeros_like(image), np.zeros_like(image)
+    left[:, 1:], above[1:] = image[:, :-1], image[:-1]
+    return _png(image - ((left & above) + ((left ^ above) >> 1)), _RGB, _AVERAGED, level=1)
 
 
 def encode_classes(
@@ -35,7 +31,7 @@ def encode_classes(
     # With a shorter palette Pillow packs several pixels into a byte, which torchvision misreads.
     palette = b"".join(map(bytes, colours)).ljust(3 * 256, b"\0")
     if not compress:
-        return _uncompressed(classes, _INDEXED, PLTE=palette)
+        return _png(classes, _INDEXED, palette=palette)
     picture, file = Image.fromarray(classes), io.BytesIO()
     picture.putpalette(palette)
     picture.save(file, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
@@ -47,14 +43,16 @@ def encode_grey(levels: np.ndarray) -> bytes:
     return cv2.imencode(".png", levels)[1].tobytes()
 
 
-def _uncompressed(pixels: np.ndarray, colour_type: int, **chunks: bytes) -> bytes:
-    """Such a PNG is only copies and checksums, for which libpng and Pillow take several times as long."""
+def _png(
+    pixels: np.ndarray, colour_type: int, row_filter: int = 0, level: int = 0, palette: bytes = b""
+) -> bytes:
+    """With libdeflate, which takes half the time of OpenCV's or Pillow's encoder, or less."""
     height, width = pixels.shape[:2]
     rows = np.empty((height, 1 + pixels[0].size), np.uint8)
-    rows[:, 0], rows[:, 1:] = 0, pixels.reshape(height, -1)  # each row begins with its filter: none
+    rows[:, 0], rows[:, 1:] = row_filter, pixels.reshape(height, -1)
     header = struct.pack(">IIBB3x", width, height, 8, colour_type)
-    stored = bytes(imagecodecs.deflate_encode(rows, 0))  # type: ignore[arg-type]
-    chunks = {"IHDR": header, **chunks, "IDAT": stored, "IEND": b""}
+    stored = bytes(imagecodecs.deflate_encode(rows, level))  # type: ignore[arg-type]
+    chunks = {"IHDR": header, **({"PLTE": palette} if palette else {}), "IDAT": stored, "IEND": b""}
     pieces = [_SIGNATURE]
     for name, data in chunks.items():
         check = imagecodecs.deflate_crc32(data, zlib.crc32(name.encode()))
