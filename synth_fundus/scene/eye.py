@@ -17,7 +17,10 @@ from .tissue import Cataract, Disc, OtherTissue, Tissue
 
 AVERAGE_RADIUS_MM = 12.0  # half the usual axial length
 MAX_TORSION = math.pi
-AMBIGUOUS_CUPS = (0.4, 0.8)  # by default, no glaucomatous disc has a smaller cup, and no healthy one a larger
+AMBIGUOUS_CUPS = (
+    0.4,
+    0.8,
+)  # by default, few glaucomatous discs have a smaller cup, and no healthy one a larger
 VESSEL_CONDITIONS = ("tortuous_vessels", "beaded_veins")
 CONDITIONS = (
     *("retinopathy", "macular_degeneration", "glaucoma", "myopia", "cataract"),
