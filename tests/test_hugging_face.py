@@ -11,6 +11,7 @@ from torch.utils.data import DataLoader, default_collate
 
 from synth_fundus import SettingError, generate
 from synth_fundus.builders import arrow, hugging_face
+from synth_fundus.builders.hugging_face import SynthFundusBuilder
 from synth_fundus.labels.table import CLASSES, PICTURES
 from synth_fundus.settings.presets import PRESETS
 
@@ -219,3 +220,12 @@ def test_the_builder_works_without_the_name(tmp_path):
     builder = hugging_face.SynthFundusBuilder(seed=2, size=64, num_samples=2, cache_dir=str(tmp_path))
     builder.download_and_prepare()
     check_row(builder.as_dataset("train")[1], generate(2, 1, size=64))
+
+
+def test_a_subclass_that_workers_cannot_import_fills_the_cache(tmp_path):
+    class Own(SynthFundusBuilder):
+        pass
+
+    builder = Own(size=64, num_samples={"train": 48}, columns="fov", cache_dir=str(tmp_path))
+    builder.download_and_prepare()
+    assert len(builder.as_dataset("train")) == 48

@@ -42,3 +42,8 @@ def test_kernels_draw_only_on_the_sources_that_key_the_cache():
     assert len(compiled) > 20
     others = {module for module in sources if module.split(".")[1] not in KERNEL_PACKAGES}
     assert others == {"synth_fundus.version"}  # which only the metadata reads
+
+
+def test_without_the_compiler_a_sample_is_refused_with_the_remedy(python):
+    script = "import synth_fundus\ntry: synth_fundus.generate()\nexcept RuntimeError as error: print(error)"
+    assert "unset NUMBA_DISABLE_JIT" in python("-c", script, NUMBA_DISABLE_JIT="1").stdout

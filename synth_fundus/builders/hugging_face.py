@@ -33,9 +33,8 @@ MAX_SAMPLES = 10_000_000  # of a split: `datasets` lists every shard up front
 # A resumed stream replays its current shard, so shards are small. Nodes share a stream without
 # waste only if their number divides that of the shards, so that has many divisors.
 MAX_SHARD_SAMPLES, SHARD_MULTIPLE = 16, 48
-PART_PIXELS = (
-    100_000_000  # at most, of the samples that a process writes to one file: 300 of the default size
-)
+# At most, of the samples that a process writes to one file: 300 of the default size.
+PART_PIXELS = 100_000_000
 
 _BUILDER_ARGUMENTS = set(inspect.signature(datasets.DatasetBuilder.__init__).parameters)
 
@@ -128,7 +127,8 @@ class SynthFundusBuilder(datasets.ArrowBasedBuilder):
         daemon, and leaves its workers running when it is killed.
         """
         count = sum(map(len, gen_kwargs["shards"]))
-        if is_remote_filesystem(self._fs) or not processes_pay(count, self._workers):
+        is_ours = type(self) is SynthFundusBuilder  # a worker may not be able to import a user's subclass
+        if is_remote_filesystem(self._fs) or not (is_ours and processes_pay(count, self._workers)):
             yield from super()._prepare_split_single(gen_kwargs, fpath, job_id=job_id, **options)
             return
         compile_kernels(self._source, self._columns)

@@ -72,10 +72,6 @@ def read_probability(file: DataFile) -> Map:
     return Map(grey / np.float32(255 if peak <= 255 else 65535), picture.orientation, int(peak))
 
 
-def read_shades(file: DataFile) -> Map:
-    return shades_of(decode(file))
-
-
 def shades_of(picture: Picture) -> Map:
     """H×W if the picture is grey, and otherwise H×W×3."""
     return Map(_on_black(picture), picture.orientation)

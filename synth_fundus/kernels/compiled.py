@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
@@ -27,8 +27,14 @@ class _SelfMendingCache(FunctionCache):
             return None
 
 
+def _refuse_to_interpret(*_: Any) -> None:
+    raise RuntimeError("synth_fundus cannot make samples without numba's compiler: unset NUMBA_DISABLE_JIT")
+
+
 def kernel(function: Function) -> Function:
     """Compile a function, and keep the machine code on disk."""
+    if numba.config.DISABLE_JIT:
+        return cast(Function, _refuse_to_interpret)
     # numba's cache watches only the kernel's own file. The digest in the name stands for all the others.
     function.__qualname__ += "_" + _sources_digest()
     compiled = numba.njit(**_OPTIONS)(function)
@@ -38,7 +44,7 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile a small function into the kernels that call it, where it can vectorise."""
+    """Compile a small function into the kernels that call it."""
     return numba.njit(forceinline=True, **_OPTIONS)(function)
 
 

@@ -2,7 +2,7 @@
 
 The compiler's own vectoriser gains little on the short rows of a vessel or a lesion. With lanes, a kernel
 takes a row in steps of `LANES`, and passes them to the same small functions that take single numbers.
-Every lane gets exactly the arithmetic of a single number, so the result is the same on every CPU.
+Every lane gets plain IEEE arithmetic in its own type, so the result is the same on every CPU.
 
 A number that meets lanes takes their type, and stands for sixteen of itself. Comparisons give a mask for
 `where`. This file holds the arithmetic, and `lane_access.py` moves lanes to and from arrays.

@@ -1,6 +1,6 @@
 """Elementary functions from plain arithmetic. The system's own differ in their last bits between CPUs.
 
-Constants are float32, so a function keeps the precision, and the vector width, of its argument.
+Constants are float32, so a function keeps the precision of its argument.
 """
 
 import math

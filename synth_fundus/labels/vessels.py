@@ -104,7 +104,7 @@ def _stamp(strokes: np.ndarray, thinnest_radius: float, kinds: np.ndarray) -> No
             max(stroke[0, RADIUS], thinnest),
             max(stroke[1, RADIUS], thinnest),
         )
-        top, bottom, left, right = stroke_box(stroke, 0.0, kinds.shape[0], kinds.shape[1] - LANES)
+        top, bottom, left, right = stroke_box(stroke, 0.0, kinds)
         line, kind = stroke_line(stroke), np.int32(stroke[0, KIND])
         radii = stroke[0, RADIUS], stroke[1, RADIUS]
         for column in range(left, right, LANES):

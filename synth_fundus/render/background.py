@@ -37,7 +37,7 @@ class Background(NamedTuple):
 
 
 class Between(NamedTuple):
-    """A row of pixels, between two rows of the grid that have been widened to the frame's resolution."""
+    """A row of pixels, between two rows of the grid that have been interpolated to the frame's resolution."""
 
     upper: np.ndarray  # [plane, column]
     lower: np.ndarray
@@ -103,7 +103,7 @@ def light_background(colour: Colour, lighting: Lighting, grid: View, planes: np.
 
 
 @inline
-def _widened(background: Background, points: Real, column: int) -> Real:
+def _interpolated(background: Background, points: Real, column: int) -> Real:
     """From lanes of grid points, to the lanes of pixels from `column` on. The first point is not past it."""
     across = (as_f32(count_from(column % background.step)) + f32(0.5)) * f32(1 / background.step)
     before = as_i32(across)
@@ -116,12 +116,12 @@ def background_at(background: Background, plane: int, row: int, column: int) -> 
     """The lanes of pixels from `column` on. For whole rows, `between_grid_rows` is faster."""
     planes, _, step = background
     upper, lower = (plane, row // step, column // step), (plane, row // step + 1, column // step)
-    return _widened(
+    return _interpolated(
         background, lerp(load(planes, upper), load(planes, lower), f32(row % step / step)), column
     )
 
 
-def room_to_widen(width: int) -> np.ndarray:
+def room_for_rows(width: int) -> np.ndarray:
     return lane_array(2, VEIL + 1, width)
 
 
@@ -129,14 +129,14 @@ def room_to_widen(width: int) -> np.ndarray:
 def between_grid_rows(
     background: Background, planes: range, row: int, width: int, room: np.ndarray
 ) -> Between:
-    """It must be called for each row in turn, with the same `room_to_widen`."""
+    """It must be called for each row in turn, with the same `room_for_rows`."""
     above, past = divmod(row, background.step)
     for grid_row in range(above + (row > 0), above + 2 * (past == 0)):
         for column in range(0, width, LANES):
             first = column // background.step
             for plane in planes:
                 points = load(background.planes, (plane, grid_row, first))
-                store(room, (grid_row & 1, plane, column), _widened(background, points, column))
+                store(room, (grid_row & 1, plane, column), _interpolated(background, points, column))
     return Between(room[above & 1], room[(above + 1) & 1], f32(past / background.step))
 
 

@@ -24,7 +24,7 @@ from .background import (
     Between,
     between_grid_rows,
     read,
-    room_to_widen,
+    room_for_rows,
 )
 from .optics import lit_spans
 from .planes import vessel_planes
@@ -83,7 +83,7 @@ def _absorb(tissue: Tissue, lit: Between, fine: Real, row: int, column: int, pla
 def shade_retina(scene: Scene, tissue: Tissue, background: Background, planes: np.ndarray) -> None:
     """Replace the vessels in the planes with the light that comes back from the retina."""
     view, spans = scene.view, lit_spans(scene)
-    _shade_retina(tissue, view, spans, background, planes, room_to_widen(view.width), lane_array(view.width))
+    _shade_retina(tissue, view, spans, background, planes, room_for_rows(view.width), lane_array(view.width))
 
 
 @kernel

@@ -12,7 +12,7 @@ from ..kernels.lane_access import lane_array, load, load_pixels, pick, store, st
 from ..kernels.lanes import LANES, as_f32, as_i32, count_from, where
 from ..kernels.numerics import Real, f32, lerp
 
-BLOCK, MID_GREY, WHITE = 8, 128, 255
+BLOCK, MID_GREY, LARGEST_BYTE = 8, 128, 255
 LUMA, CHROMA = 0, 1
 # The rounding steps at quality 50, for luma and for chroma; ITU-T T.81, tables K.1 and K.2.
 STEPS = np.full((2, BLOCK, BLOCK), 99)
@@ -52,7 +52,9 @@ def compress(image: np.ndarray, quality: int) -> None:
 def _steps(quality: int) -> np.ndarray:
     """[luma or chroma, wave across, lane], where a lane is the wave down one of two blocks."""
     percent = 5000 // quality if quality < 50 else 200 - 2 * quality
-    return np.tile(np.clip((STEPS * percent + 50) // 100, 1, WHITE).transpose(0, 2, 1), 2).astype(f32, "C")
+    return np.tile(np.clip((STEPS * percent + 50) // 100, 1, LARGEST_BYTE).transpose(0, 2, 1), 2).astype(
+        f32, "C"
+    )
 
 
 @inline
@@ -135,7 +137,7 @@ def _rounded(w: Eight, steps: Eight) -> Eight:
 
 @inline
 def _level(value: Real) -> Real:
-    return as_i32(min(max(value + f32(0.5), 0), WHITE))
+    return as_i32(min(max(value + f32(0.5), 0), LARGEST_BYTE))
 
 
 @kernel

@@ -124,7 +124,7 @@ def _paint(spots: Spots, setting: _Setting, light: np.ndarray, owners: np.ndarra
 @inline
 def _edge_mm(style: Style, mark: np.ndarray) -> float:
     usual = length(style.softness * mark[HALF_WIDTH], style.softness_mm)
-    return usual * (1 + SOFTNESS_PLAY * jitter(int(mark[KEY]), MarkNoise.SOFTNESS))
+    return usual * (1 + SOFTNESS_PLAY * jitter(int(mark[KEY]), MarkNoise.SOFTNESS.value))
 
 
 @inline
@@ -233,7 +233,7 @@ def _cover(
     mottle_shown = f32(resolved(style.mottle_mm, view))
     mottle_lattice = f32(LATTICE_COS / style.mottle_mm), f32(LATTICE_SIN / style.mottle_mm)
     grain_shown = f32(resolved(style.grain_mm[1], view))
-    graininess = f32(style.grain * (1 + GRAIN_PLAY * jitter(key, MarkNoise.GRAININESS)))
+    graininess = f32(style.grain * (1 + GRAIN_PLAY * jitter(key, MarkNoise.GRAININESS.value)))
     per_grain_length, per_grain_width = f32(1 / style.grain_mm[0]), f32(1 / style.grain_mm[1])
     crumbling = f32(_crumbling_mm(style, half_width) / half_width)
     margin = f32(setting.is_traced * _traced_margin_mm(style, setting, mark) / half_width)

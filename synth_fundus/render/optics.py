@@ -17,7 +17,7 @@ from .view import View, span
 SHARPEST_PX = 0.35  # a narrower Gaussian could not shift by part of a pixel
 CHANNEL_BLUR = (1.2, 1.0, 1.15)  # the camera is focused in green; fitted to the tuning images
 FILTER_REACH_SIGMAS = 2.4
-ROWS = 4  # so many are filtered together, and share what they read
+ROWS = 4  # they are filtered together, and share what they read; each has its own sum in the code
 SPAN_MARGIN_PX = 3  # for the sharpest filter and the sharpest aperture
 
 

@@ -11,7 +11,7 @@ from ..kernels.numerics import Real, clamp01, f32, length
 from ..kernels.streams import GOLDEN_STRIDE, scramble, subkey, u32
 from ..scene.camera import Lighting, Sensor
 from ..scene.colour import BLUE, CHANNELS, GREEN, RED
-from .background import VEIL, Background, Between, between_grid_rows, read, room_to_widen
+from .background import VEIL, Background, Between, between_grid_rows, read, room_for_rows
 from .jpeg import compress
 from .outlines import inside_aperture
 from .staging import Instrument
@@ -191,7 +191,7 @@ def develop(
         background,
         spans,
         planes,
-        _Scratch(room_to_widen(view.width), noise, ring),
+        _Scratch(room_for_rows(view.width), noise, ring),
         image.reshape(view.height, -1),
     )
     if instrument.sensor.jpeg_quality:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..kernels.compiled import inline, kernel
-from ..kernels.lanes import as_f32
+from ..kernels.lanes import LANES, as_f32
 from ..kernels.numerics import TINY, Real, clamp01, f32, length, lerp, unit, widened
 from .view import span
 
@@ -33,7 +33,8 @@ def _distance(nodes: np.ndarray, a: int, b: int) -> float:
 @inline
 def _pieces(nodes: np.ndarray, a: int, b: int) -> int:
     dx, dy = nodes[a, X] - nodes[b, X], nodes[a, Y] - nodes[b, Y]
-    is_short = dx * dx + dy * dy < (LONGEST_STROKE_PX - 1) * (LONGEST_STROKE_PX - 1)  # saves most a root
+    # Most segments are short, and need no square root.
+    is_short = dx * dx + dy * dy < (LONGEST_STROKE_PX - 1) * (LONGEST_STROKE_PX - 1)
     return 1 if is_short else 1 + int(_distance(nodes, a, b) / LONGEST_STROKE_PX)
 
 
@@ -93,8 +94,9 @@ def _curve(leaving: tuple[float, float], arriving: tuple[float, float], pieces: 
 
 
 @inline
-def stroke_box(stroke: np.ndarray, margin: float, height: int, width: int) -> tuple[int, int, int, int]:
-    """(top, bottom, left, right) of the pixels within `margin` of the stroke's edge."""
+def stroke_box(stroke: np.ndarray, margin: float, plane: np.ndarray) -> tuple[int, int, int, int]:
+    """(top, bottom, left, right) of the pixels within `margin` of the stroke's edge, in a `lane_array`."""
+    height, width = plane.shape[0], plane.shape[1] - LANES  # lanes can start anywhere in this width
     reach = max(stroke[0, RADIUS], stroke[1, RADIUS]) + margin
     top, bottom = span(
         min(stroke[0, Y], stroke[1, Y]) - reach, max(stroke[0, Y], stroke[1, Y]) + reach, height

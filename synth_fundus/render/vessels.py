@@ -124,12 +124,11 @@ def _along(ends: tuple[Real, Real], t: Real) -> Real:
 @inline
 def _paint_stroke(stroke: np.ndarray, section: Section, planes: np.ndarray) -> None:
     red_absorbance, green_absorbance, reflex = vessel_planes(planes)
-    height, width = reflex.shape[0], reflex.shape[1] - LANES
     roundness, reflex_width = f32(section.roundness), f32(section.reflex_width)
     line, radii, shines = stroke_line(stroke), _ends(stroke, RADIUS), _ends(stroke, REFLEX)
     in_red, in_green = _ends(stroke, RED_ABSORBANCE), _ends(stroke, GREEN_ABSORBANCE)
     half_window = _half_window(section.scatter_px, radii[1]) + stroke[1, VEILING]
-    top, bottom, left, right = stroke_box(stroke, half_window, height, width)
+    top, bottom, left, right = stroke_box(stroke, half_window, reflex)
     for column in range(left, right, LANES):
         for row in range(top, bottom):
             at, (t, squared) = (row, column), nearest_on_line(line, count_from(column), row)
@@ -147,10 +146,9 @@ def _paint_stroke(stroke: np.ndarray, section: Section, planes: np.ndarray) -> N
 @inline
 def _clear_beneath(stroke: np.ndarray, planes: np.ndarray) -> None:
     """An artery and its wall hide the vein that passes under them. A ceiling leaves no seams, either."""
-    height, width = planes.shape[1], planes.shape[2] - LANES
     line, radius, on_top = stroke_line(stroke), stroke[1, RADIUS], stroke[1, ON_TOP]
     edge = f32(2 * PIXEL_HALF_WIDTH) + WALL_SOFTNESS * radius
-    top, bottom, left, right = stroke_box(stroke, edge, height, width)
+    top, bottom, left, right = stroke_box(stroke, edge, planes[0])
     red, green, shine = stroke[1, RED_ABSORBANCE], stroke[1, GREEN_ABSORBANCE], stroke[1, REFLEX]
     red_absorbance, green_absorbance, reflex = vessel_planes(planes)
     for column in range(left, right, LANES):

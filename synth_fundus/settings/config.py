@@ -33,11 +33,14 @@ class Config:
         default=(584, 565), metadata={"help": f"Height and width in pixels, {MIN_SIDE} to {MAX_SIDE} each"}
     )
     label_style: str = _choice(
-        "exact", "traced", meaning="Vessel and lesion labels: the visible geometry, or as if traced"
+        "exact", "traced", meaning="Whether labels follow the true outline or imitate a person's tracing"
     )
     eye: str = _choice("either", "left", "right", meaning="Which eye")
     centre: str = _choice(
-        "either", "macula", "disc", meaning="What the camera aims at (either: more often the macula)"
+        "either",
+        "macula",
+        "disc",
+        meaning="Where the camera points; either chooses at random, more often the macula",
     )
 
     disc_diameter_mm: Range = _ranged((1.45, 2.05), (1, 3), "Width of the optic disc")
@@ -90,7 +93,9 @@ class Config:
 
     field_deg: Range = _ranged((26, 60), (20, 60), "Angle of view across the aperture")
     aperture_fill: Range = _ranged(
-        (0.92, 1.03), (0.5, 2), "Aperture diameter over √(height × width); the frame cuts what does not fit"
+        (0.92, 1.03),
+        (0.5, 2),
+        "Diameter of the round field over √(height × width); the frame crops a larger field",
     )
     exposure: Range = _ranged((0.45, 1.18), (0.1, 2), "Brightness, relative")
     green_gain: Range = _ranged((0.55, 1.2), (0.3, 2), "White balance: green against red")
