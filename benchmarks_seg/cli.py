@@ -76,7 +76,7 @@ def main() -> None:
 @click.option(
     "--test-on", type=EXISTING, multiple=True, help="Your own images/ and labels/ to score as well."
 )
-@click.option("--init", metavar="shipped|RUN", help="Fine-tune this network, by default on real photographs.")
+@click.option("--init", metavar="shipped|RUN", help="Fine-tune this network, by default on mixed batches.")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), default="auto")
 def run(out: Path | None, experiments: str, config: Path | None, **choices: Any) -> None:
     """Train the experiments and score them. Repeat the command to resume a run that was stopped."""

@@ -9,6 +9,7 @@ PATCH_PX = 128
 THRESHOLD = 0.5
 QUICK_STEPS = 600
 FINE_TUNING_STEPS, FINE_TUNING_RATE_SHARE = 300, 0.2  # the share is of the task's learning rate
+FINE_TUNING_EXPERIMENT = "mixed"  # on a few real photographs alone, a network forgets what they lack
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -43,7 +43,7 @@ STORED_PLACES = 6
 
 WITH_TRACER = "synthetic, with its tracer"
 TRACER_SETTINGS = ("tracer_width", "tracer_detail")
-ROW_ORDER = ("real", "synthetic", WITH_TRACER, "mixed", "synthetic, then real", OBSERVER)
+ROW_ORDER = ("real", "synthetic", WITH_TRACER, "mixed", "synthetic, then mixed", OBSERVER)
 HEADLINES = (  # of the README: what is found, the task, the set, the measure, and its keys
     ("vessels", "vessels", "DRIVE", "AUC / Dice", ("auc", "dice")),
     ("vessels", "vessels", "STARE", "AUC / Dice", ("auc", "dice")),

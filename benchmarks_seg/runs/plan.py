@@ -9,7 +9,7 @@ from benchmarks_seg.data.cases import CaseSet
 from benchmarks_seg.data.public import PublicSet
 from benchmarks_seg.data.synthetic import SyntheticCases
 from benchmarks_seg.data.tables import TABLE_SUFFIXES
-from benchmarks_seg.recipes import Experiment, Profile, TrainingRecipe
+from benchmarks_seg.recipes import FINE_TUNING_EXPERIMENT, Experiment, Profile, TrainingRecipe
 from benchmarks_seg.runs.start import Start, load_start
 from benchmarks_seg.tasks import DEFAULT_TASK, TASKS
 from benchmarks_seg.tasks.base import Task
@@ -61,9 +61,8 @@ def make_plan(options: Options) -> Plan:
     if start := load_start(options.init, task.name) if options.init else None:
         if options.network not in (None, start.checkpoint.network):
             raise InputError(f"--init has the network {start.checkpoint.network}; leave out --network")
-        options = replace(
-            options, experiments=options.experiments or ("real",), network=start.checkpoint.network
-        )
+        chosen = options.experiments or (FINE_TUNING_EXPERIMENT,)
+        options = replace(options, experiments=chosen, network=start.checkpoint.network)
         profile = replace(profile, recipe=start.recipe(profile.recipe))
     recipe, experiments = _chosen_recipe(profile, options), _chosen_experiments(profile, options)
     preset = options.preset or profile.preset

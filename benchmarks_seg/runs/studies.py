@@ -8,6 +8,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from benchmarks_seg.recipes import FINE_TUNING_EXPERIMENT
 from benchmarks_seg.report.page import markdown_table
 from benchmarks_seg.report.tables import Table, task_of
 from benchmarks_seg.runs.plan import Options
@@ -58,7 +59,7 @@ def few_images(options: Options, say: Say) -> Table:
     curves: Curves = {
         "{} real": (counted, "real"),
         "{} real + synthetic": (counted, "mixed"),
-        "shipped, then {} real": (tuned, "real"),
+        "shipped, then {} real": (tuned, FINE_TUNING_EXPERIMENT),
     }
     write_whole(options.out / "study.png", _plot(curves, alone))
     rows = [_row("synthetic alone", alone, "synthetic")]

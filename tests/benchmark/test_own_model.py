@@ -26,10 +26,10 @@ def test_the_guide(run, cli, refusal, tmp_path, monkeypatch):
     results = [cli(*shlex.split(command, comments=True)) for command in commands]
     assert [result.exit_code for result in results] == [0] * 6
     assert "not found" not in results[0].output
-    assert "before fine-tuning" in results[0].stdout and "synthetic, then real" in results[0].stdout
+    assert "before fine-tuning" in results[0].stdout and "synthetic, then mixed" in results[0].stdout
 
     stored = json.loads((tmp_path / "my_vessels/results.json").read_text())
-    before, after = stored["before"]["own1"], stored["experiments"]["real"]["runs"][0]["scores"]["own1"]
+    before, after = stored["before"]["own1"], stored["experiments"]["mixed"]["runs"][0]["scores"]["own1"]
     assert 0.9 < before["auc"] != after["auc"] > 0.9
     assert json.loads(results[3].stdout)["dice"] == pytest.approx(after["dice"], abs=0.02)
 
@@ -52,7 +52,7 @@ def test_the_guide(run, cli, refusal, tmp_path, monkeypatch):
     assert not cli(
         "run", "--init", "my_vessels.onnx", *swapped[:2], "--test-on", "other", "--out", "again"
     ).exit_code
-    assert len(Checkpoint.load(tmp_path / "again/checkpoints/real-seed0.safetensors").real_sha256) == 2
+    assert len(Checkpoint.load(tmp_path / "again/checkpoints/mixed-seed0.safetensors").real_sha256) == 2
     unused = "--weights", "my_vessels", "--task", "lesions"
     assert "add --task vessels" in refusal("predict", "new_photos", "--out", "x", *unused)
     (tmp_path / "cut.onnx").write_bytes((tmp_path / "my_vessels.onnx").read_bytes()[:999])
