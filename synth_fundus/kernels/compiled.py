@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,6 +26,17 @@ class _SelfMendingCache(FunctionCache):
         except Exception:  # a file that a crash emptied or cut can fail to unpickle in any way
             self.flush()
             return None
+
+
+class _Inlined(CPUDispatcher):
+    """Entries for Python would take a quarter of all compiling, so only a call from Python compiles one."""
+
+    @cached_property
+    def _for_python(self) -> Any:
+        return numba.njit(**_OPTIONS)(self.py_func)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._for_python(*arguments)
 
 
 def _refuse_to_interpret(*_: Any) -> None:
@@ -45,7 +57,8 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Compile a small function into the kernels that call it."""
-    return numba.njit(forceinline=True, **_OPTIONS)(function)
+    options = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, _Inlined(function, targetoptions=_OPTIONS | options))
 
 
 @cache

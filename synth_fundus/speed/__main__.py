@@ -28,7 +28,7 @@ TABLES = {
 def main(tables: tuple[str, ...]) -> None:
     """Print tables of speed and memory in Markdown.
 
-    All of them take about eight minutes. TMPDIR needs 2 GB, or 0.3 GB for each core if that is more.
+    All of them take about seven minutes. TMPDIR needs 2 GB, or 0.3 GB for each core if that is more.
     """
     measure("-c", "import synth_fundus as s; [s.generate(0, n, size=64) for n in range(20)]")  # compiles
     for name, make in TABLES.items():
