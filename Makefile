@@ -30,7 +30,7 @@ scores: install
 pictures: install
 	$(BIN)/python docs/draw_pictures.py
 
-# From scratch each time, so that no card describes pixels of an earlier generator. Takes 6 GB in dist/.
+# From scratch each time, so that no card describes pixels of an earlier generator. Takes 7 GB in dist/.
 cards: .venv/.core
 	set -e; for recipe in $(RECIPES); do \
 		rm -rf dist/releases/$$recipe; \
