@@ -7,7 +7,6 @@ import datasets
 import pyarrow as pa
 from datasets import List, Value
 
-from ..files.encoding import encode_classes
 from ..labels.forms import Classes, Column, Form, Mask, Parameters, Photo, Point, Table, Values
 from ..labels.table import FIELDS, STORED
 from ..sample import Sample
@@ -68,10 +67,11 @@ def to_row(sample: Sample, compress: bool, columns: tuple[str, ...] = STORED) ->
 
 def _stored(form: Form, value: Any, compress: bool) -> Any:
     match form:
-        case Mask() if not compress and pa.total_allocated_bytes() < PILED_UP_BYTES:
-            return {"bytes": encode_classes(value, form.classes.values(), compress=False)}
-        case Photo() | Mask():
+        case Photo():
             return {"bytes": form.encode(value, compress=compress)}
+        case Mask():
+            is_piling_up = pa.total_allocated_bytes() >= PILED_UP_BYTES
+            return {"bytes": form.encode(value, compress=compress or is_piling_up)}
         case Table(columns):
             return {
                 name: column.tolist() if columns[name].width or columns[name].classes else column

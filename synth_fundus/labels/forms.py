@@ -44,7 +44,7 @@ class Mask(Form):
         return {"none": (0, 0, 0), **self.marked}
 
     def encode(self, value: np.ndarray, *, compress: bool = True, palette: bool = True) -> bytes:
-        return encode_classes(value, self.classes.values()) if palette else encode_grey(value)
+        return encode_classes(value, self.classes.values(), compress) if palette else encode_grey(value)
 
 
 class Point(Form):

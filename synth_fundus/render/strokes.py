@@ -32,10 +32,7 @@ def _distance(nodes: np.ndarray, a: int, b: int) -> float:
 
 @inline
 def _pieces(nodes: np.ndarray, a: int, b: int) -> int:
-    dx, dy = nodes[a, X] - nodes[b, X], nodes[a, Y] - nodes[b, Y]
-    # Most segments are short, and need no square root.
-    is_short = dx * dx + dy * dy < (LONGEST_STROKE_PX - 1) * (LONGEST_STROKE_PX - 1)
-    return 1 if is_short else 1 + int(_distance(nodes, a, b) / LONGEST_STROKE_PX)
+    return 1 + int(_distance(nodes, a, b) / LONGEST_STROKE_PX)
 
 
 @kernel
